@@ -27,6 +27,9 @@ var (
 
 // spellings lists the variables that can stand for a name: itself, its upper snake case, and Spring's, which drops hyphens.
 func spellings(name string) []string {
+	if isUpperSnake := strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""; isUpperSnake {
+		return []string{name}
+	}
 	snake := func(s string) string { return strings.ToUpper(notInName.ReplaceAllString(s, "_")) }
 	all := []string{name, snake(name), snake(wordStart.ReplaceAllString(name, "${1}_$2")), snake(strings.ReplaceAll(name, "-", ""))}
 	return slices.Compact(slices.Sorted(slices.Values(all)))

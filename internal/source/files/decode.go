@@ -16,9 +16,10 @@ import (
 	"conseqa.dev/conseqa-operator/internal/source/files/validation"
 )
 
-// decoder reads the documents of one file that it is given, and collects what they hold.
+// decoder reads some documents of one file, and collects what they hold. It keeps its problems, and returns none.
 type decoder struct {
 	namespace string
+	documents []*document
 
 	manifests []*Manifest
 	found     []found
@@ -34,13 +35,24 @@ type found struct {
 	source Source
 }
 
-func (d *decoder) decode(doc *document) {
-	value, repeated, err := doc.parse()
-	if err != nil {
-		d.unparsed = append(d.unparsed, SyntaxProblem(doc.Position, doc.text, err))
-	} else if value != nil {
-		d.decodeValue(value, Source{Position: doc.start(), document: doc}, repeated)
+func (d *decoder) convert() error {
+	for _, doc := range d.documents {
+		doc.convertAhead()
 	}
+	return nil
+}
+
+func (d *decoder) decode() error {
+	for _, doc := range d.documents {
+		value, repeated, err := doc.parse()
+		if err != nil {
+			d.unparsed = append(d.unparsed, SyntaxProblem(doc.Position, doc.text, err))
+		} else if value != nil {
+			d.decodeValue(value, Source{Position: doc.start(), document: doc}, repeated)
+		}
+		doc.converted = nil
+	}
+	return nil
 }
 
 // decodeValue takes an object or a List. repeated is the parser's complaint about the whole document.

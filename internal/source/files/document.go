@@ -7,7 +7,8 @@ import (
 	"io"
 	"regexp"
 	"strconv"
-	"sync/atomic"
+	"sync"
+	"weak"
 
 	yamltree "go.yaml.in/yaml/v3"
 	kubejson "sigs.k8s.io/json"
@@ -22,31 +23,53 @@ type document struct {
 	Position
 	text []byte
 	json bool
-	// largeTree is kept, since a large document may be asked for many places.
-	largeTree atomic.Pointer[yamltree.Node]
+	// converted is the YAML as JSON, from when it is converted ahead until it is decoded.
+	converted []byte
+
+	// A tree is kept for as long as memory is not collected or, since a large document may be asked for many places, for good.
+	treeLock  sync.Mutex
+	lastTree  weak.Pointer[yamltree.Node]
+	largeTree *yamltree.Node
 }
 
 // parse returns the value that kubectl would send. repeated is the parser's
 // complaint about a key that is set twice, which kubectl lets pass.
 func (d *document) parse() (value any, repeated, err error) {
-	if len(d.text) > DocumentLimit {
-		return nil, nil, fmt.Errorf("the document is over the limit of %d MiB", DocumentLimit>>20)
+	encoded, repeated, err := d.toJSON()
+	if err != nil {
+		return nil, nil, err
 	}
-	encoded := d.text
 	if !d.json {
-		if err := d.checkYAML(); err != nil {
-			return nil, nil, err
-		}
-		if encoded, repeated = yaml.YAMLToJSONStrict(d.text); repeated != nil {
-			if encoded, err = yaml.YAMLToJSON(d.text); err != nil {
-				return nil, nil, err
-			}
-		}
 		err = kubejson.UnmarshalCaseSensitivePreserveInts(encoded, &value)
 		return value, repeated, err
 	}
 	duplicates, err := kubejson.UnmarshalStrict(encoded, &value, kubejson.DisallowDuplicateFields)
 	return value, errors.Join(duplicates...), err
+}
+
+func (d *document) toJSON() (encoded []byte, repeated, err error) {
+	switch {
+	case len(d.text) > DocumentLimit:
+		return nil, nil, fmt.Errorf("the document is over the limit of %d MiB", DocumentLimit>>20)
+	case d.json:
+		return d.text, nil, nil
+	case d.converted != nil:
+		return d.converted, nil, nil
+	}
+	if err := d.checkYAML(); err != nil {
+		return nil, nil, err
+	}
+	if encoded, repeated = yaml.YAMLToJSONStrict(d.text); repeated != nil {
+		encoded, err = yaml.YAMLToJSON(d.text)
+	}
+	return encoded, repeated, err
+}
+
+// convertAhead does the first half of parse. It keeps no result that is faulty, or that aliases have blown up.
+func (d *document) convertAhead() {
+	if encoded, repeated, err := d.toJSON(); repeated == nil && err == nil && len(encoded) <= 2*len(d.text) {
+		d.converted = encoded
+	}
 }
 
 // checkYAML refuses what kubectl's parser would silently drop, or expand without
@@ -74,7 +97,9 @@ var surrogate = regexp.MustCompile(`\\u[dD][89a-fA-F]`)
 // tree parses the text again, for its lines. It is empty if that fails.
 func (d *document) tree() *yamltree.Node {
 	const large = 8 << 10
-	if root := d.largeTree.Load(); root != nil {
+	d.treeLock.Lock()
+	defer d.treeLock.Unlock()
+	if root := d.lastTree.Value(); root != nil {
 		return root
 	}
 	text := d.text
@@ -85,8 +110,9 @@ func (d *document) tree() *yamltree.Node {
 	if yamltree.Unmarshal(text, root) == nil && root.Content != nil {
 		root = root.Content[0]
 	}
+	d.lastTree = weak.Make(root)
 	if len(d.text) > large {
-		d.largeTree.Store(root)
+		d.largeTree = root
 	}
 	return root
 }

@@ -35,7 +35,14 @@ func Load(paths []string, stdin io.Reader, namespace string, exclude ...string) 
 			input.unseen = append(input.unseen, unappliedPatches(file)...)
 		}
 	}
-	_ = workers.Wait() // decoders keep their own problems
+	// Parsing YAML makes most of the garbage, which is far cheaper to collect while no objects are yet in memory.
+	_ = workers.Wait()
+	for _, r := range readings {
+		for _, d := range r.decoders {
+			workers.Go(d.decode)
+		}
+	}
+	_ = workers.Wait()
 
 	var problems Problems
 	for _, r := range readings {
@@ -64,15 +71,10 @@ func startReading(file File, namespace string, workers *errgroup.Group) *reading
 	r := &reading{text: file.Text}
 	var batch []*document
 	start := func() {
-		d, documents := &decoder{namespace: namespace}, batch
+		d := &decoder{namespace: namespace, documents: batch}
 		r.decoders = append(r.decoders, d)
 		batch = nil
-		workers.Go(func() error {
-			for _, doc := range documents {
-				d.decode(doc)
-			}
-			return nil
-		})
+		workers.Go(d.convert)
 	}
 	for doc, err := range split(file) {
 		if err != nil {
