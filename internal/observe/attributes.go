@@ -126,8 +126,10 @@ type message struct {
 	id        uint64
 	offset    int64
 	partition int32
-	operation operation
-	batch     bool
+	// destinationHash is 0 for none.
+	destinationHash uint32
+	operation       operation
+	batch           bool
 }
 
 var noMessage = message{partition: Unknown, offset: Unknown}
@@ -174,7 +176,10 @@ func (h hasher) message(span ptrace.Span) message {
 	if listener && m.operation == receive {
 		m.operation = process
 	}
-	place := h.text(uint64(m.partition), m.destination)
+	if m.destination != "" {
+		m.destinationHash = uint32(maphash.String(h.seed, m.destination)) | 1
+	}
+	place := uint64(m.destinationHash)<<32 | uint64(uint32(m.partition))
 	switch {
 	case m.batch:
 		m.key, m.offset = key{}, Unknown

@@ -17,12 +17,13 @@ type track struct {
 	touched int64
 }
 
-// after is the index of the first run that ends after a time. Most runs arrive in order.
+// after is the index of the first run that ends after a time. That is mostly near the end, so the search widens from there.
 func (t *track) after(time int64) int {
-	if n := len(t.runs); n == 0 || t.runs[n-1].end <= time {
-		return n
+	from, to := len(t.runs), len(t.runs)
+	for step := 1; from > 0 && t.runs[from-1].end > time; step *= 4 {
+		from, to = max(from-step, 0), from-1
 	}
-	return sort.Search(len(t.runs), func(i int) bool { return t.runs[i].end > time })
+	return from + sort.Search(to-from, func(i int) bool { return t.runs[from+i].end > time })
 }
 
 // near returns some runs, among which are all that share an instant with r.

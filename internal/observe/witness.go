@@ -69,14 +69,11 @@ func (d *denial) sameKey() bool { return d.runs[0].key != 0 && d.runs[0].key == 
 
 // judge holds one invocation against every claim.
 func (b *boundary) judge(h hasher, r *run, m *message, k key, now time.Time) {
-	r.partition, r.offset, r.message = m.partition, m.offset, m.id
-	if m.destination != "" {
-		r.destination = uint32(h.text(0, m.destination))
-	}
+	r.destination, r.partition, r.offset, r.message = m.destinationHash, m.partition, m.offset, m.id
 	// Each group gets every message, so no two groups share a key, lane or message.
-	group := h.text(0, m.group)
-	if b.Group != "" {
-		group = 1
+	group := uint64(1)
+	if b.Group == "" && m.group != "" {
+		group = h.text(0, m.group)
 	}
 	if k.hash != 0 {
 		r.key = h.number(group, k.hash)

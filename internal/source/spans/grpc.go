@@ -1,7 +1,9 @@
 package spans
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -24,9 +26,17 @@ func (r *Receiver) newGRPCServer() *grpc.Server {
 	return server
 }
 
+// serveGRPC reads the request whole. gRPC would read ahead without bound, and in small pieces that each cost a reply to the sender.
 func (r *Receiver) serveGRPC(w http.ResponseWriter, request *http.Request) {
-	// gRPC reads ahead without bound, whatever the size of the first message.
-	request.Body = http.MaxBytesReader(w, request.Body, 2*RequestLimit)
+	const messagePrefix = 5
+	body := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(body)
+	body.Reset()
+	if _, err := body.ReadFrom(http.MaxBytesReader(w, request.Body, messagePrefix+RequestLimit)); err != nil {
+		r.refuseGRPC(w, request, whyUnread(err))
+		return
+	}
+	request.Body = io.NopCloser(body)
 	r.grpc.ServeHTTP(w, request)
 }
 
@@ -61,7 +71,7 @@ func (bytesCodec) Unmarshal(data mem.BufferSlice, into any) error {
 	return nil
 }
 
-// refuseGRPC answers with a status alone, without reading the request.
+// refuseGRPC answers with a status alone.
 func (r *Receiver) refuseGRPC(w http.ResponseWriter, _ *http.Request, why *status.Status) {
 	r.noteRefusal(why)
 	w.Header().Set("Content-Type", "application/grpc")

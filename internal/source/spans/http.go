@@ -87,17 +87,22 @@ func readBody(body *bytes.Buffer, w http.ResponseWriter, request *http.Request, 
 	if request.ContentLength > RequestLimit {
 		return tooLarge
 	}
-	var err error
 	source := http.MaxBytesReader(w, request.Body, RequestLimit)
 	if compressed {
-		source, err = gzip.NewReader(source)
-		source = http.MaxBytesReader(w, source, RequestLimit)
+		unpacked, err := gzip.NewReader(source)
+		if err != nil {
+			return whyUnread(err)
+		}
+		source = http.MaxBytesReader(w, unpacked, RequestLimit)
 	}
 	body.Reset()
 	body.Grow(int(max(request.ContentLength, 0)) + bytes.MinRead)
-	if err == nil {
-		_, err = body.ReadFrom(source)
-	}
+	_, err := body.ReadFrom(source)
+	return whyUnread(err)
+}
+
+// whyUnread is nil for no error.
+func whyUnread(err error) *status.Status {
 	switch _, over := errors.AsType[*http.MaxBytesError](err); {
 	case over:
 		return tooLarge
