@@ -68,8 +68,10 @@ func newsOf(seen *observe.Boundary, now time.Time) *v1alpha1.Observation {
 		Since: stamp(now), LastSpan: stamp(seen.LastSpan), Invocations: int64(seen.Spans), Pairs: int64(seen.Pairs),
 		OwnerChanges: int64(seen.OwnerChanges), PeakConcurrency: int64(seen.PeakConcurrency), ShedKeys: int64(seen.ShedKeys),
 	}
-	for _, n := range seen.Skipped {
-		news.Report.Coverage.Skipped += int64(n)
+	for reason, n := range seen.Skipped {
+		if observe.Skip(reason) != observe.ReceiveOnly { // a healthy consumer has those too
+			news.Report.Coverage.Skipped += int64(n)
+		}
 	}
 	for _, witness := range seen.Witnesses {
 		news.Annotations[termsAnnotation(witness.Fact)] = digest(seen.Terms(witness.Fact))
@@ -81,13 +83,17 @@ func newsOf(seen *observe.Boundary, now time.Time) *v1alpha1.Observation {
 	return news
 }
 
-// whySkipped gives the commonest reason, or nothing.
+// whySkipped gives the commonest reason, or nothing. Receive spans are the reason only if there is no other.
 func whySkipped(seen *observe.Boundary) string {
-	most := slices.Max(seen.Skipped[:])
-	if most <= 0 {
-		return ""
+	others := seen.Skipped
+	others[observe.ReceiveOnly] = 0
+	if most := slices.Max(others[:]); most > 0 {
+		return report.Why(observe.Skip(slices.Index(others[:], most)), &seen.Declaration)
 	}
-	return report.Why(observe.Skip(slices.Index(seen.Skipped[:], most)), &seen.Declaration)
+	if seen.Skipped[observe.ReceiveOnly] > 0 {
+		return report.Why(observe.ReceiveOnly, &seen.Declaration)
+	}
+	return ""
 }
 
 // merge adds news to an Observation, in place. Either may be nil. What was seen under other terms gives way.
@@ -229,7 +235,7 @@ func (e *entry) conclude(next *v1alpha1.Observation, sources []observe.Source, n
 func (e *entry) silence(r *v1alpha1.ObservationReport, sources []observe.Source) (message string, distance int) {
 	d := &e.declared.Declaration
 	if e.skip != "" {
-		return "Spans were skipped: " + e.skip + ".", 0
+		return "Skipped spans " + e.skip + ".", 0
 	}
 	if last := r.Coverage.LastSpan; !last.IsZero() {
 		return "No usable span has come since " + last.UTC().Format(time.RFC3339) + ".", 1

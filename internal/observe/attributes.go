@@ -39,11 +39,13 @@ type sender struct {
 	namespace, service, name string
 	// id is 0 when nothing tells this process from the service's others.
 	id uint64
+	// pod is 0 when not known.
+	pod uint32
 }
 
 func (h hasher) sender(resource pcommon.Resource) sender {
 	var s sender
-	var pod, instance, container, host, pid string
+	var pod, podUID, instance, container, host, pid string
 	for name, value := range resource.Attributes().All() {
 		switch name {
 		case "k8s.namespace.name":
@@ -52,6 +54,8 @@ func (h hasher) sender(resource pcommon.Resource) sender {
 			s.service = clipped(value)
 		case "k8s.pod.name":
 			pod = clipped(value)
+		case "k8s.pod.uid":
+			podUID = clipped(value)
 		case "service.instance.id":
 			instance = clipped(value)
 		case "container.id":
@@ -69,7 +73,9 @@ func (h hasher) sender(resource pcommon.Resource) sender {
 	for _, part := range []string{s.service, pod, instance, container, host, pid} {
 		s.id = h.text(s.id, part)
 	}
-	if pod == "" && instance == "" && pid != "" {
+	if pod != "" {
+		s.pod = uint32(h.text(h.text(0, pod), podUID))
+	} else if instance == "" && pid != "" {
 		s.name += ":" + pid
 	}
 	return s

@@ -25,7 +25,9 @@ type sent struct {
 	namespace, pod, key, name, scope, from string
 	partition                              int
 	group                                  string
-	failed                                 bool
+	failed, keyless                        bool
+	// process is one of the pod's. Spans with one message number are of one message.
+	process, message int
 }
 
 func (s sent) traces(offset int) ptrace.Traces {
@@ -35,6 +37,7 @@ func (s sent) traces(offset int) ptrace.Traces {
 	resource.Resource().Attributes().PutStr("service.name", "worker")
 	resource.Resource().Attributes().PutStr("k8s.namespace.name", cmp.Or(s.namespace, "shop"))
 	resource.Resource().Attributes().PutStr("k8s.pod.name", cmp.Or(s.pod, "a"))
+	resource.Resource().Attributes().PutInt("process.pid", int64(s.process))
 	scope := resource.ScopeSpans().AppendEmpty()
 	scope.Scope().SetName(s.scope)
 	span := scope.Spans().AppendEmpty()
@@ -54,9 +57,11 @@ func (s sent) traces(offset int) ptrace.Traces {
 		span.Attributes().PutStr("messaging.operation", "process")
 		span.Attributes().PutStr("messaging.source.name", cmp.Or(s.from, "orders"))
 		span.Attributes().PutStr("messaging.kafka.consumer.group", s.group)
-		span.Attributes().PutStr("messaging.kafka.message.key", cmp.Or(s.key, "k"))
+		if !s.keyless {
+			span.Attributes().PutStr("messaging.kafka.message.key", cmp.Or(s.key, "k"))
+		}
 		span.Attributes().PutInt("messaging.kafka.partition", int64(s.partition))
-		span.Attributes().PutStr("messaging.kafka.message.offset", fmt.Sprint(offset))
+		span.Attributes().PutStr("messaging.kafka.message.offset", fmt.Sprint(cmp.Or(s.message, offset)))
 	}
 	return traces
 }
@@ -119,6 +124,19 @@ func TestTraps(t *testing.T) {
 		{"one overlap may be a step of the clock", orders(), twice(sent{}, sent{})[:2], nil},
 		{"two keys of one partition", orders(), twice(sent{}, sent{key: "other"}), nil},
 		{"a key sent apart", orders(), twice(sent{}, sent{partition: 1}), []string{"Grouping"}},
+		{"two processes of one pod", orders(), twice(sent{}, sent{process: 1}), []string{"Handover"}},
+		{"two processes, once", orders(), twice(sent{}, sent{process: 1})[:2], nil},
+		{"two processes within rounding", orders(), []sent{
+			{end: 10}, {process: 1, start: 8, end: 20}, {start: 5000, end: 5010}, {process: 1, start: 5008, end: 5020},
+		}, nil},
+		{"two pods, whose clocks may differ", orders(), twice(sent{}, sent{pod: "b"}), nil},
+		{"a message with no key on two members", orders(), []sent{
+			{keyless: true, message: 7, end: 9000}, {keyless: true, message: 7, pod: "b", start: 3000, end: 3010},
+		}, []string{"Handover"}},
+		{"a message with no key, run again later", orders(), []sent{
+			{keyless: true, message: 7, end: 3000}, {keyless: true, message: 7, pod: "b", start: 3000, end: 3010},
+		}, nil},
+		{"two messages with no key", orders(), []sent{{keyless: true, end: 9000}, {keyless: true, pod: "b", start: 3000, end: 3010}}, nil},
 		{"mangled keys", orders(), twice(sent{key: "\ufffd"}, sent{key: "\ufffd"}), nil},
 		{"another namespace", orders(), twice(sent{namespace: "other"}, sent{namespace: "other"}), nil},
 		{"two groups", orders(), twice(sent{group: "x"}, sent{group: "y"}), nil},

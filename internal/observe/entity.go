@@ -78,19 +78,16 @@ func (b *boundary) judgePlacement(t *track, at int, now time.Time) {
 	for i := range near {
 		other := &near[i]
 		blamesGrouping := r.key != 0 && onTwoPartitions(other, r)
-		if other.boundary == r.boundary || blamesGrouping || !overlap(other, r) {
+		if other.boundary == r.boundary || blamesGrouping || !overlap(other, r) && !overlapInPod(other, r) {
 			continue
 		}
-		if !sameMember(other, r) {
+		if !sameMember(other, r) && overlap(other, r) {
 			b.deny(v1alpha1.FactKeyPlacement, other, r, 2, now)
 			return
 		}
 		// In one trace, one handler may have called the other.
-		if b.MemberConcurrency.Limit != 1 && other.trace != r.trace {
-			if other.start > r.start {
-				other, r = r, other
-			}
-			b.suspect(v1alpha1.FactKeyPlacement, crowd{size: 2, other: other, last: r}, now)
+		if inSerialMember := b.MemberConcurrency.Limit == 1 && sameMember(other, r); !inSerialMember && other.trace != r.trace {
+			b.suspect(v1alpha1.FactKeyPlacement, pair(other, r), now)
 			return
 		}
 	}

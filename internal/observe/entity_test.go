@@ -70,6 +70,7 @@ func TestOverlapAcrossAnEntity(t *testing.T) {
 		{"two keys", nil, apart("other", 1000), nil},
 		{"two keys in a single lane", edits{singleLane}, apart("other", 1000), placement},
 		{"in one serial member", nil, twice(sent{}, sent{from: "refunds"}), []string{"MemberConcurrency"}},
+		{"in two processes of one pod", nil, twice(sent{}, sent{from: "refunds", trace: 1, process: 1}), placement},
 		{"in one member's lanes", edits{inLanes}, twice(sent{}, sent{from: "refunds", trace: 1}), placement},
 		{"once in one member's lanes", edits{inLanes}, twice(sent{}, sent{from: "refunds", trace: 1})[:2], nil},
 		{"one handler may call the other", edits{inLanes}, twice(sent{}, sent{from: "refunds"}), nil},

@@ -131,7 +131,7 @@ func (e *Engine) offer(h *handlerSpan, m *message, now time.Time) {
 	if len(b.KeyAttributes) == 0 {
 		h.key = m.key
 	}
-	h.run.member, h.run.boundary = h.sender.id, b.serial
+	h.run.member, h.run.pod, h.run.boundary = h.sender.id, h.sender.pod, b.serial
 	b.judge(e.hasher, &h.run, m, h.key, now)
 	e.makeRoom()
 }

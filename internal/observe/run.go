@@ -28,10 +28,10 @@ type run struct {
 	trace        pcommon.TraceID
 	span, parent pcommon.SpanID
 	// These are hashes, and 0 when not known.
-	member, key, message uint64
-	destination, scope   uint32
-	offset               int64
-	partition            int32
+	member, key, message    uint64
+	pod, destination, scope uint32
+	offset                  int64
+	partition               int32
 	// boundary is the serial number of the one that picked it.
 	boundary uint32
 	// depth counts the runs of its track that were under way when it started.
@@ -61,7 +61,14 @@ func slack(a, b *run) int64 {
 }
 
 // overlap reports whether two runs were under way at once, however their clocks err.
-func overlap(a, b *run) bool { return min(a.end-b.start, b.end-a.start) > slack(a, b) }
+func overlap(a, b *run) bool { return overlapBy(a, b) > slack(a, b) }
+
+func overlapBy(a, b *run) int64 { return min(a.end-b.start, b.end-a.start) }
+
+// overlapInPod reports whether two runs were under way at once by the clock that a pod's processes share.
+func overlapInPod(a, b *run) bool {
+	return a.pod != 0 && a.pod == b.pod && overlapBy(a, b) > memberSlack
+}
 
 func sameSpan(a, b *run) bool { return a.span == b.span && a.trace == b.trace }
 

@@ -72,11 +72,18 @@ func (t *track) thin() {
 	t.runs = kept
 }
 
-// crowd is some runs that were all under way in one member when the last of them started.
+// crowd is some runs that were all under way in one member or pod when the last of them started.
 type crowd struct {
 	size int
 	// other has the key of last, if any of them does.
 	other, last *run
+}
+
+func pair(a, b *run) crowd {
+	if a.start > b.start {
+		a, b = b, a
+	}
+	return crowd{size: 2, other: a, last: b}
 }
 
 // crowdAround returns the largest crowd that the run just added at an index is part of,

@@ -81,8 +81,8 @@ func (b *boundary) judge(h hasher, r *run, m *message, k key, now time.Time) {
 
 	fresh := b.judgeMember(r, now)
 	b.judgeEntities(h, *r, k, now)
-	if b.Delivery.made() && r.message != 0 {
-		b.judgeMessage(h.number(group, r.message), r, now)
+	if r.message != 0 {
+		b.judgeMessage(h, group, r, now)
 	}
 	if b.SingleLane {
 		// One of the hashes that are never shed.
@@ -131,12 +131,27 @@ func (b *boundary) judgeMember(r *run, now time.Time) bool {
 	return true
 }
 
-// judgeMessage finds a second run of a message that no failure explains.
-func (b *boundary) judgeMessage(hash uint64, r *run, now time.Time) {
-	t := b.track(hash)
+// judgeMessage follows a message by itself, where a fact needs that.
+func (b *boundary) judgeMessage(h hasher, group uint64, r *run, now time.Time) {
+	// Whatever key its spans leave out, a message has the same one each time.
+	standsForKey := r.key == 0 && !b.SingleLane && b.Handover.made()
+	if !standsForKey && !b.Delivery.made() {
+		return
+	}
+	t := b.track(h.number(group, r.message))
 	if t == nil || t.has(r) {
 		return
 	}
+	if b.Delivery.made() {
+		b.judgeDelivery(t, r, now)
+	}
+	if at := b.add(t, r, now); standsForKey {
+		b.judgeHandover(t, at, now)
+	}
+}
+
+// judgeDelivery finds a second run of a message that no failure explains.
+func (b *boundary) judgeDelivery(t *track, r *run, now time.Time) {
 	for i := range t.runs {
 		other := &t.runs[i]
 		gap := max(r.start-other.end, other.start-r.end)
@@ -144,10 +159,9 @@ func (b *boundary) judgeMessage(hash uint64, r *run, now time.Time) {
 		retried := b.Retries && (mayRetry(other, r) || mayRetry(r, other))
 		if !maybeOneRun && !retried {
 			b.deny(v1alpha1.FactDelivery, other, r, 0, now)
-			break
+			return
 		}
 	}
-	b.add(t, r, now)
 }
 
 // judgeKey finds a key on two partitions, and judges the key's lane.
@@ -204,22 +218,32 @@ func (b *boundary) judgeLane(t *track, at int, now time.Time) {
 			b.suspect(v1alpha1.FactLaneConcurrency, found, now)
 		}
 	}
-	if !b.Handover.made() {
-		return
-	}
-	r := &t.runs[at]
-	near := t.near(r)
-	for i := range near {
-		other := &near[i]
-		if !sameMember(other, r) && overlap(other, r) && (b.SingleLane || !sentApart(other, r)) {
-			b.deny(v1alpha1.FactHandover, other, r, 2, now)
-			return
-		}
+	if b.Handover.made() {
+		b.judgeHandover(t, at, now)
 	}
 }
 
-// suspect takes an overlap within a member for a witness once another lies a second
-// or more from it. One step of the member's clock could explain any that are closer.
+func (b *boundary) judgeHandover(t *track, at int, now time.Time) {
+	r := &t.runs[at]
+	var inPod *run
+	near := t.near(r)
+	for i := range near {
+		switch other := &near[i]; {
+		case sameMember(other, r) || !b.SingleLane && sentApart(other, r):
+		case overlap(other, r):
+			b.deny(v1alpha1.FactHandover, other, r, 2, now)
+			return
+		case overlapInPod(other, r):
+			inPod = other
+		}
+	}
+	if inPod != nil {
+		b.suspect(v1alpha1.FactHandover, pair(inPod, r), now)
+	}
+}
+
+// suspect takes an overlap within a member or pod for a witness once another lies a second
+// or more from it. One step of the clock could explain any that are closer.
 func (b *boundary) suspect(fact v1alpha1.Fact, found crowd, now time.Time) {
 	who, at := suspect{fact, found.last.member}, found.last.start
 	seen, suspected := b.suspects[who]

@@ -116,7 +116,9 @@ func Event(witness *observe.Witness) string {
 	case fact == v1alpha1.FactDelivery:
 		return "One message ran a second time"
 	case fact == v1alpha1.FactKeyPlacement:
-		return subject + " ran through two boundaries at once"
+		return subject + " ran through two consumers at once"
+	case fact == v1alpha1.FactHandover && witness.Invocations[0].Member == witness.Invocations[1].Member:
+		return subject + " ran in two processes of one pod at once"
 	case fact == v1alpha1.FactHandover:
 		return subject + " ran on two members at once"
 	case witness.AtOnce == 2 && witness.SameKey:
@@ -171,8 +173,9 @@ func writeCoverage(w io.Writer, b *observe.Boundary) {
 			text.Count(b.Doubtful, "overlap"))
 	}
 	for reason, n := range b.Skipped {
-		if n > 0 {
-			fmt.Fprintf(w, "  Skipped %s: %s.\n", text.Count(n, "span"), Why(observe.Skip(reason), &b.Declaration))
+		// A healthy consumer has receive spans beside its handlers'.
+		if n > 0 && (observe.Skip(reason) != observe.ReceiveOnly || b.NoData()) {
+			fmt.Fprintf(w, "  Skipped %s %s.\n", text.Count(n, "span"), Why(observe.Skip(reason), &b.Declaration))
 		}
 	}
 	if b.ShedKeys > 0 {
@@ -180,33 +183,33 @@ func writeCoverage(w io.Writer, b *observe.Boundary) {
 	}
 }
 
-// Why says why spans were skipped, and what to change.
+// Why follows "Skipped 3 spans", and says what to change.
 func Why(reason observe.Skip, d *observe.Declaration) string {
 	const ownSpan = "Give the handler a span of its own, and name it in observedBy.span"
 	switch reason {
 	case observe.TooLong:
-		return "they last longer than the handler, as in a batch, so their overlaps mean nothing. " + ownSpan
+		return "lasting longer than the handler, as in a batch, where an overlap means nothing. " + ownSpan
 	case observe.ReceiveOnly:
-		return "they cover receiving, and not the handler"
+		return "covering the receiving, and not the handler"
 	case observe.NoProcessSpan:
-		return "no process span was seen above them. If there never is one, remove observedBy.destination"
+		return "with no process span above. If there never is one, remove observedBy.destination"
 	case observe.NoKey:
 		if len(d.KeyAttributes) > 0 {
-			return "they have no value for " + strings.ReplaceAll(text.List(d.KeyAttributes, text.Word), " and ", " or ")
+			return "with no value for " + strings.ReplaceAll(text.List(d.KeyAttributes, text.Word), " and ", " or ")
 		}
-		return "they have no record key. Name the attributes that hold the key in observedBy.keyAttributes"
+		return "with no record key. Name the attributes that hold the key in observedBy.keyAttributes"
 	case observe.MangledKey:
-		return "their key is binary or masked, so that different keys look alike. Name a readable one in observedBy.keyAttributes"
+		return "with a binary or masked key, which other keys would look like. Name a readable one in observedBy.keyAttributes"
 	case observe.NoMember:
-		return "nothing tells their process from another. Set k8s.pod.name or service.instance.id"
+		return "with nothing to tell one process from another. Set k8s.pod.name or service.instance.id"
 	case observe.Ambiguous:
-		return "another declaration picks them too. Tell the two apart by observedBy.destination, group or span"
+		return "that another declaration picks too. Tell the two apart by observedBy.destination, group or span"
 	case observe.Malformed:
-		return "they have no id or no start, or end before they start"
+		return "with no id, no start, or an end before the start"
 	case observe.Repeated:
-		return "they were sent twice, or are of an invocation that another span covers"
+		return "sent twice, or of an invocation that another span covers"
 	case observe.Shed:
-		return "their key or member was shed to save memory"
+		return "whose key or member was shed to save memory"
 	}
 	return ""
 }
