@@ -5,39 +5,35 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/internal/check"
 	"conseqa.dev/conseqa-operator/internal/verify/impact"
 )
 
-// A List is written item by item, so that only one status is in memory at a time.
+// A List is written item by item, so that only a few statuses are in memory at a time.
 
-// verified yields the given objects, then any others that they break, with their statuses.
-func verified(result *check.Result) iter.Seq[v1alpha1.Object] {
+// writeItems writes the given objects, then any others that they break, with their statuses. encode is told which is the first.
+func writeItems(out io.Writer, result *check.Result, encode func(text []byte, item v1alpha1.Object, first bool) ([]byte, error)) error {
 	refs := make([]v1alpha1.ObjectRef, 0, len(result.Input.Objects))
 	for _, object := range result.Input.Objects {
 		refs = append(refs, object.Ref())
 	}
+	others := sets.New[v1alpha1.ObjectRef]()
 	for _, failure := range slices.Concat(result.Failures, result.Waived) {
-		refs = append(refs, failure.Object)
-	}
-	return func(yield func(v1alpha1.Object) bool) {
-		seen := map[v1alpha1.ObjectRef]bool{}
-		for _, ref := range refs {
-			if seen[ref] {
-				continue
-			}
-			seen[ref] = true
-			object := result.Verifier.Verify(ref)
-			object.GetObjectKind().SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(string(ref.Kind)))
-			if !yield(object) {
-				return
-			}
+		if _, given := result.Input.Sources[failure.Object]; !given && !others.Has(failure.Object) {
+			refs = append(refs, failure.Object)
+			others.Insert(failure.Object)
 		}
 	}
+	return writeInOrder(out, refs, func(text []byte, ref v1alpha1.ObjectRef) ([]byte, error) {
+		object := result.Verifier.Verify(ref)
+		object.GetObjectKind().SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(string(ref.Kind)))
+		return encode(text, object, ref == refs[0])
+	})
 }
 
 // listHead is all of the List but its items.
@@ -60,14 +56,16 @@ func writeJSON(out io.Writer, result *check.Result) error {
 		return err
 	}
 	fmt.Fprintf(out, "%s,\"items\":[\n", escapeHidden(bytes.TrimSuffix(head, []byte("}")), jsonEscape))
-	encoder := newJSONEncoder(out)
-	separator := ""
-	for object := range verified(result) {
-		fmt.Fprint(out, separator)
-		if err := encoder.Encode(object); err != nil {
-			return err
+	err = writeItems(out, result, func(text []byte, item v1alpha1.Object, first bool) ([]byte, error) {
+		buffer := bytes.NewBuffer(text)
+		if !first {
+			buffer.WriteByte(',')
 		}
-		separator = ","
+		err := newJSONEncoder(buffer).Encode(item)
+		return buffer.Bytes(), err
+	})
+	if err != nil {
+		return err
 	}
 	_, err = fmt.Fprintln(out, "]}")
 	return err

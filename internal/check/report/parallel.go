@@ -2,13 +2,13 @@ package report
 
 import (
 	"io"
-	"iter"
 	"runtime"
+	"slices"
 )
 
 // writeInOrder encodes the items on every core, and writes them in their order.
 // Only a few batches are in memory at a time.
-func writeInOrder[T any](out io.Writer, items iter.Seq[T], encode func(text []byte, item T) ([]byte, error)) error {
+func writeInOrder[T any](out io.Writer, items []T, encode func(text []byte, item T) ([]byte, error)) error {
 	const batchSize = 64
 	type encoded struct {
 		text []byte
@@ -30,15 +30,9 @@ func writeInOrder[T any](out io.Writer, items iter.Seq[T], encode func(text []by
 	}
 	go func() {
 		defer close(pending)
-		var batch []T
-		for item := range items {
-			batch = append(batch, item)
-			if len(batch) == batchSize {
-				start(batch)
-				batch = nil
-			}
+		for batch := range slices.Chunk(items, batchSize) {
+			start(batch)
 		}
-		start(batch)
 	}()
 	var err error
 	for done := range pending {

@@ -11,7 +11,7 @@ import (
 
 func writeText(out io.Writer, result *check.Result) error {
 	// Finding a line takes a parse.
-	err := writeInOrder(out, slices.Values(slices.Concat(result.Failures, result.Waived)), func(text []byte, failure check.Failure) ([]byte, error) {
+	err := writeInOrder(out, slices.Concat(result.Failures, result.Waived), func(text []byte, failure check.Failure) ([]byte, error) {
 		text = fmt.Appendf(text, "%s%s: %s\n", prefix(result.Locate(failure.Object, failure.Field)), failure.Object, failure.Summary)
 		for _, obstacle := range failure.Obstacles {
 			text = fmt.Appendf(text, "  %s%s: %s\n", prefix(locateObstacle(result, failure, obstacle)), obstacle.Reason, obstacle.Message)

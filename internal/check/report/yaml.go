@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/internal/check"
 )
 
@@ -29,7 +29,7 @@ func writeYAML(out io.Writer, result *check.Result) error {
 		return err
 	}
 	fmt.Fprintln(out, "items:")
-	return writeInOrder(out, verified(result), appendYAMLItem)
+	return writeItems(out, result, func(text []byte, item v1alpha1.Object, _ bool) ([]byte, error) { return appendYAMLItem(text, item) })
 }
 
 // writeYAMLList leaves out an empty list.
@@ -38,7 +38,7 @@ func writeYAMLList[T any](out io.Writer, key string, items []T) error {
 		return nil
 	}
 	fmt.Fprintln(out, key+":")
-	return writeInOrder(out, slices.Values(items), appendYAMLItem)
+	return writeInOrder(out, items, appendYAMLItem)
 }
 
 func appendYAMLItem[T any](text []byte, item T) ([]byte, error) {
