@@ -43,7 +43,15 @@ func (f *checkFlags) assessRisk(command *cobra.Command, selector labels.Selector
 	if err != nil {
 		return nil, err
 	}
-	return risk.Build(verifier, scope, undeclared), nil
+	report := risk.Build(verifier, scope, undeclared)
+	if report.Empty() {
+		where := cluster.Describe([]string{namespace})
+		if !selector.Empty() {
+			where += " with the labels " + selector.String()
+		}
+		command.PrintErrln("warning: there is nothing to report on: no consumer was found in", where)
+	}
+	return report, nil
 }
 
 func (f *checkFlags) findUndeclared(command *cobra.Command, namespace string, verifier *verify.Verifier) (undeclared []risk.Consumer, err error) {

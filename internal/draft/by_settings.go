@@ -37,14 +37,10 @@ var (
 	onlyForConsumers = regexp.MustCompile(`(^|-)(auto-offset-reset|max-poll-records|(key|value)-deserializer)$|` +
 		`^spring-(kafka|rabbitmq)-listener-|^mp-messaging-incoming-`)
 
-	namesTopic = ending(`(topics?|queues?)(-names?|-url)?|(nats|jetstream)-stream(-name)?|in-[0-9]+-destination`)
-	inward     = anyWord(`source|input|in|inbound|incoming|consumer?|subscribe|listen|read`)
-	outward    = anyWord(`target|output|out|outbound|outgoing|sink|producer?|publish|write|dest|dead|dlq|dlt|retry|reply|results?|errors?|log|storage`)
-	secretive  = anyWord(`secret|password|passwd|token|credentials?|sasl`)
+	secretive = anyWord(`secret|password|passwd|token|credentials?|sasl`)
 	// notAGroup is empty, a switch, or the number of a Unix group.
 	notAGroup     = regexp.MustCompile(`^(?i:true|false|[0-9]{0,5})$`)
 	brokerAddress = ending(`(kafka|rabbit(mq)?|amqp|nats|pulsar|sqs)(-.+)?-(addr(ess)?|brokers?|hosts?|servers?|ur[il])|bootstrap-servers?`)
-	isSwitch      = regexp.MustCompile(`^(?i:true|false)$`)
 )
 
 // settingClue is a setting that only a consumer would have.
@@ -75,7 +71,7 @@ func (f *Findings) findBySettings() {
 		}
 		sighting := Consumer{Subject: w.ref, workload: w, container: clue.container, Group: clue.group}
 		sighting.Clues = []string{"it sets " + text.Word(clue.written)}
-		f.addEach(clue.container.topics(), sighting)
+		f.addEach(clue.container.topicsIn(clue.container.inputs()), sighting)
 	}
 }
 
@@ -135,31 +131,4 @@ func (c *container) namesGroup(name settingName) bool {
 
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
-// topicSettings lists those that name what the container reads. Of several that do not say which way their topics go, it takes none.
-func (c *container) topicSettings() []settingName {
-	var read, undirected []settingName
-	for _, name := range c.settings {
-		switch {
-		case !namesTopic.MatchString(name.words) || outward.MatchString(name.words) || secretive.MatchString(name.words):
-		case inward.MatchString(name.words):
-			read = append(read, name)
-		default:
-			undirected = append(undirected, name)
-		}
-	}
-	if read == nil && len(undirected) == 1 {
-		return undirected
-	}
-	return read
-}
-
-func (c *container) topics() (topics []string) {
-	for _, name := range c.topicSettings() {
-		for _, value := range c.values(name.written) {
-			topics = append(topics, slices.DeleteFunc(namesIn(value.Text), isSwitch.MatchString)...)
-		}
-	}
-	return topics
 }

@@ -29,7 +29,7 @@ func (f *Findings) findBySpans() {
 	for _, seen := range f.input.Surveyed {
 		namespace := cmp.Or(seen.Ref.Namespace, f.input.Namespace)
 		if safeName(seen.Service) == "" || validation.IsDNS1123Label(namespace) != nil {
-			f.Warnings = append(f.Warnings, "a consumer in the spans is passed over: it has no usable service.name or k8s.namespace.name")
+			f.warn("a consumer in the spans is passed over: it has no usable service.name or k8s.namespace.name")
 			continue
 		}
 		f.addFor(senders(&seen, byName), Consumer{

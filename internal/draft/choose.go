@@ -77,7 +77,12 @@ func (f *Findings) choose(w *workload, kind v1alpha1.Kind, topic string) (*Consu
 	if slices.ContainsFunc(fitting, func(c *Consumer) bool { return c.Topic != fitting[0].Topic }) {
 		return nil, fmt.Errorf("%s reads %s: choose one with --topic", w.ref, text.List(fitting, func(c *Consumer) string { return text.Word(c.Topic) }))
 	}
-	c := *cmp.Or(append(fitting, &Consumer{Kind: kind, Subject: w.ref, workload: w, Clues: []string{"you named it"}})...)
+	chosen := cmp.Or(append(fitting, &Consumer{Kind: kind, Subject: w.ref, workload: w, Clues: []string{"you named it"}})...)
+	others := slices.DeleteFunc(slices.Clone(f.bySubject[w.ref]), func(other *Consumer) bool { return other == chosen || other.Kind != kind })
+	if len(fitting) == 0 && len(others) > 0 {
+		f.warn("--topic is %s, but only this was found: %s", text.Word(topic), others[0])
+	}
+	c := *chosen
 	if c.Topic == "" && topic != "" {
 		c.Topic, c.topic = topic, nil
 		// A JetStream Consumer names no workload. If the topic has just one such, it is this one's.
@@ -90,6 +95,7 @@ func (f *Findings) choose(w *workload, kind v1alpha1.Kind, topic string) (*Consu
 	}
 	if c.topic == nil {
 		c.topic = f.topics.of(&c)
+		c.DeclaredBy = f.declared.ofNamed(&c, others)
 	}
 	return &c, nil
 }

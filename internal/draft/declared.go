@@ -3,6 +3,7 @@ package draft
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -112,6 +113,26 @@ func (d *declarations) topics(t *topic) []*v1alpha1.Topic {
 	return slices.DeleteFunc(all, func(declared *v1alpha1.Topic) bool { return !declared.Allows(t.namespace) })
 }
 
+// topicOf is nil for a Router, and where the input lacks the Topic.
+func (d *declarations) topicOf(boundary v1alpha1.Boundary) (declared *v1alpha1.Topic) {
+	if subscription, isSubscription := boundary.(*v1alpha1.Subscription); isSubscription {
+		declared, _ = d.byRef[subscription.Topic()].(*v1alpha1.Topic)
+	}
+	return declared
+}
+
+// isStandIn reports whether a Topic was drafted for a consumer that showed none.
+func isStandIn(declared *v1alpha1.Topic) bool {
+	return strings.HasPrefix(declared.Annotations[originAnnotation], standInOrigin)
+}
+
+// poolOf is nil where the input lacks the pool.
+func (d *declarations) poolOf(boundary v1alpha1.Boundary) *v1alpha1.ExecutionPool {
+	ref, _ := boundary.Pool()
+	pool, _ := d.byRef[ref].(*v1alpha1.ExecutionPool)
+	return pool
+}
+
 // observers lists those that pick some of the same spans.
 func (d *declarations) observers(namespace string, by *v1alpha1.ObservedBy) (found []v1alpha1.Boundary) {
 	if by == nil {
@@ -125,91 +146,4 @@ func (d *declarations) observers(namespace string, by *v1alpha1.ObservedBy) (fou
 		}
 	}
 	return found
-}
-
-// candidates lists the boundaries that may be the consumer's. One that runs on another workload is
-// not, so a canary is undeclared though it shares its topic and its service's name.
-func (d *declarations) candidates(c *Consumer) (found []v1alpha1.Boundary) {
-	for _, pool := range d.pools(c.Subject) {
-		found = append(found, d.byPool[pool.Ref()]...)
-	}
-	others := d.observers(c.Subject.Namespace, c.observedBy())
-	if len(c.objects) > 0 {
-		others = append(others, only[v1alpha1.Boundary](d.naming[c.objects[0]])...)
-	}
-	for _, boundary := range others {
-		if c.workload == nil || !d.runsOnWorkload(boundary) {
-			found = append(found, boundary)
-		}
-	}
-	return slices.DeleteFunc(found, func(boundary v1alpha1.Boundary) bool { return boundary.Ref().Kind != c.Kind })
-}
-
-func (d *declarations) runsOnWorkload(boundary v1alpha1.Boundary) bool {
-	ref, _ := boundary.Pool()
-	pool, _ := d.byRef[ref].(*v1alpha1.ExecutionPool)
-	return pool != nil && pool.Spec.RealizedBy != nil
-}
-
-// surelyIs reports whether a candidate reads the consumer's own topic.
-func (d *declarations) surelyIs(boundary v1alpha1.Boundary, c *Consumer) bool {
-	subscription, isSubscription := boundary.(*v1alpha1.Subscription)
-	return !isSubscription || slices.ContainsFunc(d.topics(c.topic), func(t *v1alpha1.Topic) bool { return t.Ref() == subscription.Topic() })
-}
-
-// mayBe reports whether nothing shows that a candidate reads another topic. People name Topics as they like.
-func (d *declarations) mayBe(boundary v1alpha1.Boundary, c *Consumer) bool {
-	subscription, isSubscription := boundary.(*v1alpha1.Subscription)
-	if !isSubscription || c.topic.object == nil {
-		return true
-	}
-	declared, _ := d.byRef[subscription.Topic()].(*v1alpha1.Topic)
-	return declared == nil || declared.Spec.RealizedBy == nil
-}
-
-// markDeclared gives each boundary to at most one consumer of a workload, so a second topic is not hidden by the first.
-func (f *Findings) markDeclared() {
-	d := indexDeclarations(f.input.Declarations)
-	f.declared = d
-	for _, t := range f.topics.ofBrokers {
-		f.markTopic(t)
-	}
-	type use struct {
-		subject  v1alpha1.RealRef
-		boundary v1alpha1.ObjectRef
-	}
-	used := map[use]bool{}
-	for _, matches := range []func(v1alpha1.Boundary, *Consumer) bool{d.surelyIs, d.mayBe} {
-		for _, c := range f.Undeclared() {
-			f.markTopic(c.topic)
-			for _, boundary := range d.candidates(c) {
-				if this := (use{c.Subject, boundary.Ref()}); !used[this] && matches(boundary, c) {
-					used[this] = true
-					c.declaredAs(boundary)
-					break
-				}
-			}
-		}
-	}
-}
-
-func (f *Findings) markTopic(t *topic) {
-	if t == nil || t.declaredBy != nil {
-		return
-	}
-	declared := f.declared.topics(t)
-	if t.reader == nil && len(declared) == 0 {
-		// A broker's object is also declared by a Topic in a namespace of its own.
-		declared = only[*v1alpha1.Topic](f.declared.naming[t.object.ref])
-		t.declaredElsewhere = len(declared) > 0
-	} else if len(declared) > 0 {
-		t.declaredBy = new(declared[0].Ref())
-	}
-}
-
-func (c *Consumer) declaredAs(boundary v1alpha1.Boundary) {
-	c.DeclaredBy = new(boundary.Ref())
-	if subscription, isSubscription := boundary.(*v1alpha1.Subscription); isSubscription && c.topic.declaredBy == nil {
-		c.topic.declaredBy = new(subscription.Topic())
-	}
 }

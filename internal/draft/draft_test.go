@@ -9,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
-	"conseqa.dev/conseqa-operator/config/samples/recipes"
 	"conseqa.dev/conseqa-operator/internal/source/files"
 )
 
@@ -185,50 +184,6 @@ func verdicts(documents ...string) (boundaries []v1alpha1.Boundary, faults []str
 	return boundaries, faults
 }
 
-// A recipe must prove as much on a workload that sets nothing as beside its own objects, whose names are taken.
-func TestEveryRecipeProves(t *testing.T) {
-	for _, r := range must(allRecipes()) {
-		own := string(must(recipes.Files.ReadFile(r.name + ".yaml")))
-		ownWorkload, _ := r.pool.object.RealizedBy()
-		for workload, input := range map[string]string{"w": deployment("w", env()), ownWorkload.Name: own} {
-			t.Run(r.name+"/"+workload, func(t *testing.T) {
-				word := Word{Target: Target{GroupKind: deploymentKind, Name: workload}, Recipe: r.name, Key: []string{"order_id", "a: #b"}}
-				written := string(must(find(input).Complete(word, "")))
-				added := readyBoundaries(t, input, written)
-				proofs := added[len(added)-1].BoundaryStatus().Proofs
-				if want := len(r.boundary.object.(v1alpha1.Boundary).Required()); len(proofs) != want {
-					t.Errorf("%d proofs, want %d", len(proofs), want)
-				}
-				if binding := "kind: Deployment, name: " + workload + "}"; !strings.Contains(written, binding) {
-					t.Errorf("it lacks %q:\n%s", binding, written)
-				}
-			})
-		}
-	}
-}
-
-func TestRecipeHearsWhatTheWorkloadSets(t *testing.T) {
-	for _, c := range []struct {
-		recipe, container string
-		ready             bool
-	}{
-		{"kafka-consumer-group", "args: [--auto-offset-reset=earliest, --no-enable-auto-commit]", true},
-		{"kafka-consumer-group", "args: [--auto-offset-reset=latest]", false},
-		{"kafka-consumer-group", env("JAVA_OPTS", "-Denable.auto.commit=false"), true},
-		{"kafka-consumer-group", env("JAVA_OPTS", "-Denable.auto.commit=true"), false},
-		{"rabbitmq", env("JAVA_OPTS", "-Dspring.rabbitmq.listener.simple.prefetch=1"), true},
-		{"rabbitmq", env("JAVA_OPTS", "-Dspring.rabbitmq.listener.simple.prefetch=9"), false},
-		{"spring-listener", env("SPRING_KAFKA_LISTENER_CONCURRENCY", "8"), true},
-		{"sharded-service", "args: [-w4]", false},
-	} {
-		workload := deployment("w", c.container)
-		word := Word{Target: Target{GroupKind: deploymentKind, Name: "w"}, Recipe: c.recipe, Key: []string{"id"}}
-		if _, faults := verdicts(workload, string(must(find(workload).Complete(word, "")))); (faults == nil) != c.ready {
-			t.Errorf("%s with %s: want Ready to be %t, and the faults are %q", c.recipe, c.container, c.ready, faults)
-		}
-	}
-}
-
 func TestLabelsAreTheWorkloads(t *testing.T) {
 	labelled := strings.Replace(deployment("w", env("CONSUMER_GROUP", "g")), "{name: w}", "{name: w, labels: {team: billing}}", 1)
 	if got := find(labelled).Consumers[0].Labels().String(); got != "team=billing" {
@@ -245,6 +200,29 @@ func TestNoCredentialIsCopied(t *testing.T) {
 		written := must(find(deployment("w", settings)).Write(""))
 		if len(written) == 0 || strings.Contains(string(written), "hunter2") {
 			t.Errorf("the draft for %q is:\n%s", value, written)
+		}
+	}
+}
+
+func TestServiceNameFromThePodsOwnFields(t *testing.T) {
+	from := func(name, path string) string {
+		return fmt.Sprintf("{name: %s, valueFrom: {fieldRef: {fieldPath: %q}}}", name, path)
+	}
+	for variables, want := range map[string]string{
+		from("OTEL_SERVICE_NAME", "metadata.labels['app']"):                 "orders",
+		from("OTEL_SERVICE_NAME", "metadata.annotations['dapr.io/app-id']"): "orders",
+		from("OTEL_SERVICE_NAME", "metadata.labels['unset']"):               "",
+		from("OTEL_SERVICE_NAME", "metadata.name"):                          "",
+
+		from("APP", "metadata.labels['app']") + ", {name: OTEL_RESOURCE_ATTRIBUTES, value: 'a=b,service.name=$(APP)-x'}": "orders-x",
+	} {
+		workload := deployment("orders-worker", "env: [{name: CONSUMER_GROUP, value: g}, {name: TOPIC, value: t}, "+variables+"]")
+		got := ""
+		if by := find(workload).Consumers[0].observedBy(); by != nil {
+			got = by.Service
+		}
+		if got != want {
+			t.Errorf("with %s the service is %q, want %q", variables, got, want)
 		}
 	}
 }

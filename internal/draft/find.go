@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -15,7 +16,7 @@ import (
 type Findings struct {
 	// Consumers are sorted by namespace and name.
 	Consumers []*Consumer
-	// Warnings say what could not be read, and may hide a consumer.
+	// Warnings say what could not be read, and what in a draft most needs checking.
 	Warnings []string
 
 	input     *Input
@@ -100,6 +101,10 @@ func Find(input *Input) *Findings {
 	}
 	f.markDeclared()
 	return f
+}
+
+func (f *Findings) warn(format string, args ...any) {
+	f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
 }
 
 // Undeclared lists the consumers that have no declaration.

@@ -73,11 +73,11 @@ func namesIn(value string) (names []string) {
 	return names
 }
 
-func first(names []string) string {
-	if len(names) == 0 {
-		return ""
+func first[T any](items []T) (item T) {
+	if len(items) > 0 {
+		item = items[0]
 	}
-	return names[0]
+	return item
 }
 
 func stem(wish string) string {

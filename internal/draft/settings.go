@@ -5,65 +5,98 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/internal/evidence/lookup"
-	"conseqa.dev/conseqa-operator/internal/text"
 )
 
 const mostSettings = 16
 
-// placement is a recipe's setting, pointed at a consumer's own objects.
+// placement is a recipe's setting, pointed at one of the user's objects.
 type placement struct {
 	v1alpha1.Setting
-	// reachable means that there is an object to look in, and set that the object sets it.
-	reachable, set bool
-	// sure means that the value surely reaches the program, as one in a shell's script may not.
+	in v1alpha1.RealRef
+	// set means that the object sets it.
+	set bool
+	// sure means that the object has the last word. It has not where code may set the value, or a shell's script may drop it.
 	sure bool
 }
 
-func (f *Findings) place(setting v1alpha1.Setting, c *Consumer) placement {
-	p := placement{Setting: *setting.DeepCopy()}
-	if p.ObjectRef != nil {
-		f.placeInObject(&p, c)
-	} else if c.workload.bindable() {
-		c.placeInWorkload(&p)
-	}
-	return p
+func (p placement) isBoundBy(setting v1alpha1.Setting) bool {
+	return sameName(setting, p.Setting) && ptr.Equal(setting.ObjectRef, p.ObjectRef) && cmp.Or(setting.Container, p.Container) == p.Container
 }
 
-func (f *Findings) placeInObject(p *placement, c *Consumer) {
-	kind := kindOf(p.ObjectRef)
+// sameName allows for a prefix, as spelling does.
+func sameName(own, wanted v1alpha1.Setting) bool {
+	ownLetters, letters := lettersOf(own.Name), lettersOf(wanted.Name)
+	prefixed := strings.Contains(wanted.Name, ".") && strings.HasSuffix(ownLetters, letters)
+	return own.Fact == wanted.Fact && own.JSONPath == wanted.JSONPath && (ownLetters == letters || prefixed)
+}
+
+// place gives none where there is no object to look in. Only a producers' setting can have several.
+func (f *Findings) place(setting v1alpha1.Setting, c *Consumer) []placement {
+	switch {
+	case setting.JSONPath != "":
+		return f.placeInObject(setting, c)
+	case setting.ObjectRef != nil:
+		return f.placeInProducers(setting, c)
+	case !c.workload.bindable() || len(c.workload.containers) == 0:
+		return nil
+	}
+	// With no better sign, the first container is the application, as it is to kubectl.
+	likeliest := cmp.Or(c.container, c.workload.containers[0])
+	for _, candidate := range slices.Concat([]*container{likeliest}, c.workload.containers) {
+		if p := candidate.place(setting, c.Subject); p.set {
+			return []placement{p}
+		}
+	}
+	return []placement{likeliest.place(setting, c.Subject)}
+}
+
+func (f *Findings) placeInObject(setting v1alpha1.Setting, c *Consumer) []placement {
+	kind := kindOf(setting.ObjectRef)
 	ref, _ := c.object(kind)
 	if kind == streamKind && c.topic != nil && c.topic.object != nil {
 		ref = c.topic.object.ref
 	}
 	encoded := f.input.Real[ref]
 	if encoded == nil || ref.GroupKind != kind || ref.Namespace != c.Subject.Namespace {
-		return
+		return nil
 	}
-	p.ObjectRef.Name = v1alpha1.ObjectName(ref.Name)
-	p.reachable, p.set = true, len(lookup.AtPath(encoded, p.JSONPath).Values) > 0
-	if namesTopic := kind == triggerKind && p.JSONPath == ".spec.broker"; namesTopic {
-		p.Equals = new(c.Topic)
+	setting.ObjectRef = settingRef(ref)
+	if namesTopic := kind == triggerKind && setting.JSONPath == ".spec.broker"; namesTopic {
+		setting.Equals = new(c.Topic)
 	}
+	return []placement{{Setting: setting, in: ref, set: len(lookup.AtPath(encoded, setting.JSONPath).Values) > 0, sure: true}}
 }
 
-func (c *Consumer) placeInWorkload(p *placement) {
-	containers := c.workload.containers
-	if len(containers) == 0 {
-		return
-	}
-	// With no better sign, the first container is the application, as it is to kubectl.
-	chosen := cmp.Or(c.container, containers[0])
-	for _, candidate := range slices.Concat([]*container{chosen}, containers) {
-		if written := candidate.spelling(p.Name); written != "" {
-			chosen, p.Name, p.set = candidate, written, true
-			break
+// placeInProducers leaves out one that does not set it, since nothing shows which client's default it has.
+func (f *Findings) placeInProducers(setting v1alpha1.Setting, c *Consumer) (placements []placement) {
+	for _, w := range f.workloads.all {
+		if w.ref.Namespace != c.Subject.Namespace || !w.bindable() {
+			continue
+		}
+		mayRead := w == c.workload || slices.ContainsFunc(f.bySubject[w.ref], func(own *Consumer) bool { return own.Topic == "" || own.Topic == c.Topic })
+		setting.ObjectRef = settingRef(w.ref)
+		for _, candidate := range w.containers {
+			if p := candidate.place(setting, w.ref); p.set && candidate.writes(c.Topic, mayRead) {
+				placements = append(placements, p)
+			}
 		}
 	}
-	// Also for the only one, or a sidecar would cost the proof.
-	p.Container = chosen.Name
-	p.reachable, p.sure = true, chosen.Find(p.Name, chosen.configMaps).Settled()
+	return placements
+}
+
+func (c *container) place(setting v1alpha1.Setting, workload v1alpha1.RealRef) placement {
+	written := c.spelling(setting.Name)
+	// Even the only container is named, or a sidecar would cost the proof.
+	setting.Name, setting.Container = cmp.Or(written, setting.Name), c.Name
+	return placement{Setting: setting, in: workload, set: written != "", sure: c.Find(setting.Name, c.configMaps).Settled()}
+}
+
+func settingRef(ref v1alpha1.RealRef) *v1alpha1.SettingObjectRef {
+	return &v1alpha1.SettingObjectRef{APIGroup: ref.Group, Kind: ref.Kind, Name: v1alpha1.ObjectName(ref.Name)}
 }
 
 // spelling is the name under which the container sets a setting, or empty. Images often put a prefix on
@@ -95,15 +128,16 @@ func dropSeparator(r rune) rune {
 func (f *Findings) recognise(all []*recipe, c *Consumer) (pool, boundary []v1alpha1.Setting) {
 	keep := func(kept []v1alpha1.Setting, from *document) []v1alpha1.Setting {
 		for _, setting := range from.object.Settings() {
-			p := f.place(setting, c)
-			at := slices.IndexFunc(kept, func(other v1alpha1.Setting) bool {
-				return other.Fact == p.Fact && lettersOf(other.Name) == lettersOf(p.Name) && other.JSONPath == p.JSONPath
-			})
-			// The recipe that has the very name knows its default best.
-			if exact := p.Name == setting.Name; p.set && at >= 0 && exact {
-				kept[at] = p.Setting
-			} else if p.set && at < 0 && len(kept) < mostSettings {
-				kept = append(kept, p.Setting)
+			for _, p := range f.place(setting, c) {
+				at := slices.IndexFunc(kept, func(other v1alpha1.Setting) bool {
+					return other.Fact == p.Fact && lettersOf(other.Name) == lettersOf(p.Name) && other.JSONPath == p.JSONPath
+				})
+				// The recipe that has the very name knows its default best.
+				if exact := p.Name == setting.Name; p.set && at >= 0 && exact {
+					kept[at] = p.Setting
+				} else if p.set && at < 0 && len(kept) < mostSettings {
+					kept = append(kept, p.Setting)
+				}
 			}
 		}
 		return kept
@@ -114,12 +148,4 @@ func (f *Findings) recognise(all []*recipe, c *Consumer) (pool, boundary []v1alp
 		}
 	}
 	return pool, boundary
-}
-
-// describe names a recipe's setting in a sentence.
-func describe(setting v1alpha1.Setting) string {
-	if setting.JSONPath != "" {
-		return setting.JSONPath + " of the " + setting.ObjectRef.Kind
-	}
-	return text.Word(setting.Name)
 }

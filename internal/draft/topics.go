@@ -9,6 +9,9 @@ import (
 	"conseqa.dev/conseqa-operator/internal/evidence"
 )
 
+// standInOrigin begins the id of a topic whose name cannot be seen.
+const standInOrigin = "the topic of "
+
 // topic is a transport as one namespace sees it.
 type topic struct {
 	namespace string
@@ -48,7 +51,7 @@ func (t *topic) id() string {
 	case t.name != "":
 		return "topic " + t.name
 	}
-	return "the topic of " + t.reader.id()
+	return standInOrigin + t.reader.id()
 }
 
 // wish is the name that its Topic should have.

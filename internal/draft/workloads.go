@@ -30,7 +30,10 @@ func (w *workload) bindable() bool {
 }
 
 type container struct {
+	// Container is as check sees it, so it decides what can be bound.
 	*lookup.Container
+	// started also has the variables that a pod takes from its own labels and annotations.
+	started    *lookup.Container
 	configMaps lookup.ConfigMaps
 	// settings are the names of all that it sets.
 	settings []settingName
@@ -38,7 +41,7 @@ type container struct {
 
 // values leaves out what cannot be seen, and what a sure value hides.
 func (c *container) values(name string) []lookup.Value {
-	found := c.Find(name, c.configMaps)
+	found := c.started.Find(name, c.configMaps)
 	settled := found.Settled()
 	return slices.DeleteFunc(found.Values, func(v lookup.Value) bool { return v.Hidden() || settled && v.Doubt != "" })
 }
@@ -66,32 +69,36 @@ type label struct {
 	value          scalar
 }
 
-type podTemplate struct {
-	Metadata metadata       `json:"metadata"`
-	Spec     lookup.PodSpec `json:"spec"`
+type podTemplate[Pod any] struct {
+	Metadata metadata `json:"metadata"`
+	Spec     Pod      `json:"spec"`
 }
 
-type jobSpec struct {
-	Template *podTemplate `json:"template"`
+type jobSpec[Pod any] struct {
+	Template *podTemplate[Pod] `json:"template"`
 }
 
-type workloadManifest struct {
+type workloadManifest[Pod any] struct {
 	Metadata metadata `json:"metadata"`
 	Spec     struct {
-		Template     *podTemplate `json:"template"`
-		WorkloadRef  reference    `json:"workloadRef"`
-		JobTargetRef jobSpec      `json:"jobTargetRef"`
+		Template     *podTemplate[Pod] `json:"template"`
+		WorkloadRef  reference         `json:"workloadRef"`
+		JobTargetRef jobSpec[Pod]      `json:"jobTargetRef"`
 		JobTemplate  struct {
-			Spec jobSpec `json:"spec"`
+			Spec jobSpec[Pod] `json:"spec"`
 		} `json:"jobTemplate"`
 	} `json:"spec"`
+}
+
+func (m *workloadManifest[Pod]) template() *podTemplate[Pod] {
+	return cmp.Or(m.Spec.Template, m.Spec.JobTargetRef.Template, m.Spec.JobTemplate.Spec.Template, &podTemplate[Pod]{})
 }
 
 func (f *Findings) readWorkloads() {
 	ws := &workloads{byRef: map[v1alpha1.RealRef]*workload{}, byLabel: map[label][]*workload{}, behind: map[inNamespace][]*workload{}}
 	f.workloads = ws
 	configMaps := f.readConfigMaps()
-	each(f, func(ref v1alpha1.RealRef, m *workloadManifest) {
+	each(f, func(ref v1alpha1.RealRef, m *workloadManifest[lookup.PodSpec]) {
 		// A Knative Service stands for the Deployments of its revisions.
 		if slices.ContainsFunc(m.Metadata.OwnerReferences, func(owner reference) bool { return owner.Kind == "Revision" }) {
 			return
@@ -100,8 +107,7 @@ func (f *Findings) readWorkloads() {
 			lender.ref, ws.byRef[ref] = ref, lender
 			return
 		}
-		template := cmp.Or(m.Spec.Template, m.Spec.JobTargetRef.Template, m.Spec.JobTemplate.Spec.Template, &podTemplate{})
-		w := f.newWorkload(ref, template, func(name string, _ bool) (*lookup.ConfigMap, bool) {
+		w := f.newWorkload(ref, m.template(), func(name string, _ bool) (*lookup.ConfigMap, bool) {
 			return configMaps[inNamespace{ref.Namespace, name}], true
 		})
 		w.labels = m.Metadata.Labels
@@ -120,16 +126,16 @@ func (f *Findings) readConfigMaps() map[inNamespace]*lookup.ConfigMap {
 	return configMaps
 }
 
-func (f *Findings) newWorkload(ref v1alpha1.RealRef, template *podTemplate, configMaps lookup.ConfigMaps) *workload {
+func (f *Findings) newWorkload(ref v1alpha1.RealRef, template *podTemplate[lookup.PodSpec], configMaps lookup.ConfigMaps) *workload {
 	w := &workload{ref: ref, pod: template.Metadata}
-	pod := template.Spec.Pod()
-	for _, written := range template.Spec.Containers {
+	pod, fields := template.Spec.Pod(), podFields(f.input.Real[ref])
+	for i, written := range template.Spec.Containers {
 		found, obstacle := pod.Container(written.Name)
 		if found == nil {
-			f.Warnings = append(f.Warnings, ref.String()+" "+obstacle)
+			f.warn("%s %s", ref, obstacle)
 			continue
 		}
-		c := &container{Container: found, configMaps: configMaps}
+		c := &container{Container: found, started: withValues(found, fields[i]), configMaps: configMaps}
 		for _, name := range found.Names(configMaps) {
 			c.settings = append(c.settings, newSettingName(name))
 		}

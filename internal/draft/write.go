@@ -42,7 +42,7 @@ func (w *questioner) topic(t *topic) v1alpha1.ObjectRef {
 		return *t.declaredBy
 	}
 	if _, written := w.topicRefs[t]; !written {
-		d := w.addTopic(t, v1alpha1.TopicSpec{})
+		d := w.addTopic(t, &v1alpha1.Topic{})
 		if !t.bindable() {
 			d.comments["spec"] = "Remove the {} when you add a field."
 		}
@@ -61,7 +61,7 @@ func (w *questioner) pool(c *Consumer, settings []v1alpha1.Setting) v1alpha1.Obj
 		spec := v1alpha1.ExecutionPoolSpec{MemberConcurrency: v1alpha1.Concurrency{Type: v1alpha1.ConcurrencyUnspecified}, Settings: settings}
 		// realizedBy needs a handover, and an omitted one would be assumed to hold.
 		spec.Handover = v1alpha1.HandoverNone
-		d := w.addPool(c, spec)
+		d := w.addPool(c, &v1alpha1.ExecutionPool{Spec: spec})
 		d.comments["spec.memberConcurrency"] = "How many invocations does one pod run at once? For one: {type: Bounded, limit: 1}"
 		d.comments["spec.handover"] = "What keeps a key's old and new pod apart: Broker, Lease or Workload? None promises nothing."
 		d.comments["spec.settings"] = settingsComment
@@ -71,7 +71,7 @@ func (w *questioner) pool(c *Consumer, settings []v1alpha1.Setting) v1alpha1.Obj
 }
 
 func (w *questioner) subscription(c *Consumer, topic, pool v1alpha1.ObjectRef, settings []v1alpha1.Setting) {
-	d := w.addSubscription(c, v1alpha1.SubscriptionSpec{Dispatch: &v1alpha1.Dispatch{}, Settings: settings}, topic, pool)
+	d := w.addSubscription(c, &v1alpha1.Subscription{Spec: v1alpha1.SubscriptionSpec{Settings: settings}}, topic, pool)
 	d.comments["spec.settings"] = settingsComment
 	d.comments["spec.dispatch.poolRef"] = `What keeps two messages of one key apart: one pod for each key, or one in flight for each key?
 routing: {keyFrom: Grouping, memberAssignment: ConsistentHash}
@@ -83,7 +83,7 @@ onFailure: Block`
 }
 
 func (w *questioner) router(c *Consumer, pool v1alpha1.ObjectRef, settings []v1alpha1.Setting) {
-	d := w.addRouter(c, v1alpha1.RouterSpec{Settings: settings}, pool)
+	d := w.addRouter(c, &v1alpha1.Router{Spec: v1alpha1.RouterSpec{Settings: settings}}, pool)
 	d.comments["spec.settings"] = settingsComment
 	d.ask("Which field of a request is in the value that is hashed?", "routing: {key: [FIELD], memberAssignment: ConsistentHash}",
 		"What does its code depend on?", "requirements: [{name: per-key, property: Serialized, key: [FIELD]}]")

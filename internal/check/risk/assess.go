@@ -88,6 +88,8 @@ func lackOf(chain *verify.Chain, proof v1alpha1.Proof, state v1alpha1.ObservedSt
 		}
 	}
 	switch unbound := unboundIn(chain, proof); {
+	case state == v1alpha1.ObservedViolated:
+		return Violated, "but spans show that its consumer does not run as declared"
 	case assumed != nil:
 		return Assumed, "it assumes " + text.And(slices.Compact(assumed))
 	case unbound != nil:

@@ -19,7 +19,7 @@ type Level string
 
 // The levels.
 const (
-	// Violated: spans show that a fact does not hold.
+	// Violated: spans show that a fact does not hold. The proofs that its consumer still has are ranked with it.
 	Violated Level = "Violated"
 	// Failing: a requirement is not Proven, or the object is not Ready for another cause.
 	Failing Level = "Failing"
@@ -102,6 +102,9 @@ type Report struct {
 func (r *Report) Passed() bool {
 	return !slices.ContainsFunc(r.Entries, func(e Entry) bool { return e.Level == Failing || e.Level == NotChecked })
 }
+
+// Empty reports whether the scope holds no consumer, and nothing else that is at risk.
+func (r *Report) Empty() bool { return len(r.Entries) == 0 && len(r.Undeclared) == 0 }
 
 // Scope says what a report is about.
 type Scope struct {
