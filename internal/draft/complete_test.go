@@ -68,7 +68,8 @@ func TestRecipeHearsWhatTheWorkloadSets(t *testing.T) {
 		{"rabbitmq", env("JAVA_OPTS", "-Dspring.rabbitmq.listener.simple.prefetch=9"), false},
 		{"spring-listener", env("SPRING_KAFKA_LISTENER_CONCURRENCY", "8"), true},
 		// check cannot see a pod's label, so a setting bound to one would be contradicted.
-		{"kafka-consumer-group", `env: [{name: CONSUMER_GROUP, value: g}, {name: TOPIC, valueFrom: {fieldRef: {fieldPath: "metadata.labels['app']"}}}]`, true},
+		{"kafka-consumer-group", `env: [{name: CONSUMER_GROUP, value: g},
+          {name: TOPIC, valueFrom: {fieldRef: {fieldPath: "metadata.labels['app']"}}}]`, true},
 		{"sharded-service", "args: [-w4]", false},
 	} {
 		workload := deployment("w", c.container)

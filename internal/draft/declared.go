@@ -26,8 +26,11 @@ type declarations struct {
 
 func indexDeclarations(objects []v1alpha1.Object) *declarations {
 	d := &declarations{
-		map[v1alpha1.ObjectRef]v1alpha1.Object{}, map[v1alpha1.RealRef][]v1alpha1.Object{}, map[inNamespace][]v1alpha1.Object{},
-		map[v1alpha1.ObjectRef][]v1alpha1.Boundary{}, map[inNamespace][]v1alpha1.Boundary{},
+		byRef:     map[v1alpha1.ObjectRef]v1alpha1.Object{},
+		naming:    map[v1alpha1.RealRef][]v1alpha1.Object{},
+		byOrigin:  map[inNamespace][]v1alpha1.Object{},
+		byPool:    map[v1alpha1.ObjectRef][]v1alpha1.Boundary{},
+		byService: map[inNamespace][]v1alpha1.Boundary{},
 	}
 	for _, object := range slices.SortedFunc(slices.Values(objects), func(a, b v1alpha1.Object) int { return a.Ref().Compare(b.Ref()) }) {
 		d.add(object)

@@ -73,13 +73,11 @@ func (f *Findings) markTopic(t *topic) {
 	if t == nil || t.declaredBy != nil {
 		return
 	}
-	declared := f.declared.topics(t)
-	if t.reader == nil && len(declared) == 0 {
-		// A broker's object is also declared by a Topic in a namespace of its own.
-		declared = only[*v1alpha1.Topic](f.declared.naming[t.object.ref])
-		t.declaredElsewhere = len(declared) > 0
-	} else if len(declared) > 0 {
+	if declared := f.declared.topics(t); len(declared) > 0 {
 		t.declaredBy = new(declared[0].Ref())
+	} else if t.reader == nil {
+		// A broker's object is also declared by a Topic in a namespace of its own.
+		t.declaredElsewhere = len(only[*v1alpha1.Topic](f.declared.naming[t.object.ref])) > 0
 	}
 }
 

@@ -42,6 +42,15 @@ func slug(name string) string {
 	return strings.Trim(separators.ReplaceAllString(strings.ToLower(name), "-"), "-")
 }
 
+func lettersOf(name string) string { return strings.ToLower(strings.Map(dropSeparator, name)) }
+
+func dropSeparator(r rune) rune {
+	if strings.ContainsRune("._-", r) {
+		return -1
+	}
+	return r
+}
+
 // safeName is empty for a value that could be a credential, or that no field could hold.
 func safeName(value string) string {
 	for _, run := range longRun.FindAllString(value, -1) {

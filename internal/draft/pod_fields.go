@@ -22,11 +22,12 @@ type fieldRefs struct {
 
 // podFields gives, for each container, the variables that take a label or annotation of the template, by their place in env.
 func podFields(encodedWorkload []byte) map[int]map[int]string {
-	if !bytes.Contains(encodedWorkload, []byte(`"fieldRef"`)) {
+	// Few workloads have such a path, and the rest are spared a second decoding.
+	if !bytes.Contains(encodedWorkload, []byte("s['")) {
 		return nil
 	}
 	var m workloadManifest[fieldRefs]
-	_ = kubejson.UnmarshalCaseSensitivePreserveInts(encodedWorkload, &m) // each has warned of a fault
+	_ = kubejson.UnmarshalCaseSensitivePreserveInts(encodedWorkload, &m) // a fault was reported at the first decoding
 	template, values := m.template(), map[int]map[int]string{}
 	fields := map[string]map[string]scalar{"labels": template.Metadata.Labels, "annotations": template.Metadata.Annotations}
 	for i, c := range template.Spec.Containers {

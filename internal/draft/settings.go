@@ -27,11 +27,8 @@ func (p placement) isBoundBy(setting v1alpha1.Setting) bool {
 	return sameName(setting, p.Setting) && ptr.Equal(setting.ObjectRef, p.ObjectRef) && cmp.Or(setting.Container, p.Container) == p.Container
 }
 
-// sameName allows for a prefix, as spelling does.
-func sameName(own, wanted v1alpha1.Setting) bool {
-	ownLetters, letters := lettersOf(own.Name), lettersOf(wanted.Name)
-	prefixed := strings.Contains(wanted.Name, ".") && strings.HasSuffix(ownLetters, letters)
-	return own.Fact == wanted.Fact && own.JSONPath == wanted.JSONPath && (ownLetters == letters || prefixed)
+func sameName(a, b v1alpha1.Setting) bool {
+	return a.Fact == b.Fact && a.JSONPath == b.JSONPath && lettersOf(a.Name) == lettersOf(b.Name)
 }
 
 // place gives none where there is no object to look in. Only a producers' setting can have several.
@@ -115,23 +112,12 @@ func (c *container) spelling(name string) string {
 	return prefixed
 }
 
-func lettersOf(name string) string { return strings.ToLower(strings.Map(dropSeparator, name)) }
-
-func dropSeparator(r rune) rune {
-	if strings.ContainsRune("._-", r) {
-		return -1
-	}
-	return r
-}
-
 // recognise lists those of the recipes' settings that the consumer's objects set, for its pool and for its boundary.
 func (f *Findings) recognise(all []*recipe, c *Consumer) (pool, boundary []v1alpha1.Setting) {
 	keep := func(kept []v1alpha1.Setting, from *document) []v1alpha1.Setting {
 		for _, setting := range from.object.Settings() {
 			for _, p := range f.place(setting, c) {
-				at := slices.IndexFunc(kept, func(other v1alpha1.Setting) bool {
-					return other.Fact == p.Fact && lettersOf(other.Name) == lettersOf(p.Name) && other.JSONPath == p.JSONPath
-				})
+				at := slices.IndexFunc(kept, func(other v1alpha1.Setting) bool { return sameName(other, p.Setting) })
 				// The recipe that has the very name knows its default best.
 				if exact := p.Name == setting.Name; p.set && at >= 0 && exact {
 					kept[at] = p.Setting

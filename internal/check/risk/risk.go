@@ -38,8 +38,7 @@ const (
 	Observed Level = "Observed"
 )
 
-// Levels lists them, worst first.
-var Levels = []Level{Violated, Failing, NotChecked, Waived, Assumed, Unbound, Unobserved, NoRequirements, Observed}
+var worstFirst = []Level{Violated, Failing, NotChecked, Waived, Assumed, Unbound, Unobserved, NoRequirements, Observed}
 
 // Entry is one requirement, or one thing about a whole object.
 type Entry struct {
@@ -155,7 +154,7 @@ func Build(verifier *verify.Verifier, scope Scope, undeclared []Consumer) *Repor
 
 func sortEntries(entries []Entry) {
 	slices.SortStableFunc(entries, func(a, b Entry) int {
-		return cmp.Or(slices.Index(Levels, a.Level)-slices.Index(Levels, b.Level),
+		return cmp.Or(slices.Index(worstFirst, a.Level)-slices.Index(worstFirst, b.Level),
 			cmp.Compare(a.WaivedUntil, b.WaivedUntil), cmp.Compare(a.confirmed, b.confirmed), a.Object.Compare(b.Object))
 	})
 	worst := map[string]int{}
