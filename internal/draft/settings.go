@@ -42,13 +42,14 @@ func (f *Findings) place(setting v1alpha1.Setting, c *Consumer) []placement {
 		return nil
 	}
 	// With no better sign, the first container is the application, as it is to kubectl.
-	likeliest := cmp.Or(c.container, c.workload.containers[0])
-	for _, candidate := range slices.Concat([]*container{likeliest}, c.workload.containers) {
-		if p := candidate.place(setting, c.Subject); p.set {
-			return []placement{p}
+	chosen := cmp.Or(c.container, c.workload.containers[0])
+	for _, candidate := range slices.Concat([]*container{chosen}, c.workload.containers) {
+		if candidate.spelling(setting.Name) != "" {
+			chosen = candidate
+			break
 		}
 	}
-	return []placement{likeliest.place(setting, c.Subject)}
+	return []placement{chosen.place(setting, c.Subject)}
 }
 
 func (f *Findings) placeInObject(setting v1alpha1.Setting, c *Consumer) []placement {
@@ -77,8 +78,8 @@ func (f *Findings) placeInProducers(setting v1alpha1.Setting, c *Consumer) (plac
 		mayRead := w == c.workload || slices.ContainsFunc(f.bySubject[w.ref], func(own *Consumer) bool { return own.Topic == "" || own.Topic == c.Topic })
 		setting.ObjectRef = settingRef(w.ref)
 		for _, candidate := range w.containers {
-			if p := candidate.place(setting, w.ref); p.set && candidate.writes(c.Topic, mayRead) {
-				placements = append(placements, p)
+			if candidate.spelling(setting.Name) != "" && candidate.writes(c.Topic, mayRead) {
+				placements = append(placements, candidate.place(setting, w.ref))
 			}
 		}
 	}
