@@ -56,25 +56,16 @@ func (s *search) environment() []Value {
 // relaxedNames lists the variables that a program may also take for a dotted name: in
 // any case, or behind a prefix, as in KAFKA_NAME and Quarkus's _PROD_NAME.
 func (s *search) relaxedNames() []string {
-	if !strings.Contains(s.name, ".") {
+	if !isDotted(s.name) {
 		return nil
 	}
-	exact, folded := spellings(s.name), fold(s.name, "")
+	exact, letters := spellings(s.name), len(fold(s.name, ""))
 	return s.variableNames(s.allNames(), func(name string) bool {
-		if len(name) < len(folded) || slices.Contains(exact, name) {
+		if len(name) < letters || slices.Contains(exact, name) {
 			return false
 		}
-		if !strings.HasSuffix(fold(name, ""), folded) {
-			return false
-		}
-		// The prefix must be whole words.
-		for range strings.Count(name, "_") + 1 {
-			if len(name) <= 2*len(s.name) && fold(name, "") == folded {
-				return true
-			}
-			_, name, _ = strings.Cut(name, "_")
-		}
-		return false
+		match, _ := matches(name, s.name)
+		return match
 	})
 }
 

@@ -65,8 +65,10 @@ func (s *search) flagAt(argv []string, i int, place Value) []Value {
 	if !strings.HasPrefix(key, "-") {
 		return nil
 	}
-	if negated, isNegated := strings.CutPrefix(key, "--no-"); isNegated && !hasValue && fold(negated, "") == fold(s.name, "") {
-		key, value, hasValue = negated, "false", true
+	if negated, isNegated := strings.CutPrefix(key, "--no-"); isNegated && !hasValue {
+		if match, _ := matches(negated, s.name); match {
+			key, value, hasValue = negated, "false", true
+		}
 	}
 	if short := shortWithValue.FindStringSubmatch(argv[i]); short != nil && short[1] == s.name {
 		key, value, hasValue = short[1], short[2], true
@@ -78,7 +80,7 @@ func (s *search) flagAt(argv []string, i int, place Value) []Value {
 			value = argv[i+1]
 		}
 	}
-	for _, spelling := range []string{strings.TrimLeft(key, "-"), strings.TrimPrefix(key, "-D")} {
+	for _, spelling := range []string{strings.TrimPrefix(strings.TrimPrefix(key, "-D"), "--"), strings.TrimLeft(key, "-")} {
 		if match, doubt := matches(spelling, s.name); match {
 			place.Text, place.Doubt = value, doubt
 			return []Value{place}

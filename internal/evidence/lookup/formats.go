@@ -13,7 +13,7 @@ import (
 const (
 	underProfile = "it holds only under a profile"
 	// mostVisits bounds the walk of a file, whose aliases can repeat without end.
-	mostVisits = 1 << 20
+	mostVisits, bytesAVisit = 1 << 20, 16
 	// mostValues is far more than a file has reason to give one setting.
 	mostValues = 100
 )
@@ -32,7 +32,10 @@ func searchYAML(content, name string) (values []Value, err error) {
 			return values, err
 		}
 		found := w.find(&document, "", name)
-		if w.find(&document, "", "spring.config.activate.on-profile") != nil || w.find(&document, "", "spring.profiles") != nil {
+		isSet := func(name string) bool {
+			return slices.ContainsFunc(w.find(&document, "", name), func(v Value) bool { return v.Doubt == "" || v.Doubt == speltDifferently })
+		}
+		if found != nil && (isSet("spring.config.activate.on-profile") || isSet("spring.profiles")) {
 			found = doubted(found, underProfile)
 		}
 		values = append(values, found...)
@@ -44,9 +47,9 @@ func searchYAML(content, name string) (values []Value, err error) {
 
 type walk struct{ visits int }
 
-// find follows only the keys that the name begins with.
+// find follows the keys that the name begins with or, since a dotted name may have a prefix, all.
 func (w *walk) find(node *yaml.Node, key, name string) (values []Value) {
-	w.visits += 1 + len(node.Content)
+	w.visits += 1 + len(node.Content) + len(key)/bytesAVisit
 	if w.visits > mostVisits {
 		return nil
 	}
@@ -80,13 +83,13 @@ func (w *walk) findInMapping(mapping *yaml.Node, key, name string) (values []Val
 			merged = pair[1].Content
 		case pair[0].Tag == "!!merge":
 			merged = pair[1:]
-		case len(inner) <= 2*len(name)+64 && strings.HasPrefix(fold(name, ""), fold(begun, "")):
+		case len(inner) <= 2*len(name)+longestName && (isDotted(name) || strings.HasPrefix(fold(name, ""), fold(begun, ""))):
 			values = append(values, w.find(pair[1], inner, name)...)
 		}
 	}
 	for _, source := range merged {
-		if values == nil {
-			values = w.find(source, key, name)
+		if !settled(values) {
+			values = append(values, w.find(source, key, name)...)
 		}
 	}
 	return values

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"conseqa.dev/conseqa-operator/internal/text"
 )
 
 // Value is one place that sets a setting.
@@ -118,17 +120,36 @@ func fold(name, keep string) string {
 	}, name)
 }
 
-// matches compares a flag or a file's key with a name. Programs take max-poll, maxPoll and max_poll
+// matches compares a flag, a variable or a file's key with a name. Programs take max-poll, maxPoll and max_poll
 // alike. Whether THREADS is also --threads, or a.b also ab, depends on the program.
 func matches(key, name string) (match bool, doubt string) {
 	isVariable := name == strings.ToUpper(name)
-	switch {
-	case fold(key, "") != fold(name, ""):
+	switch folded, wanted := fold(key, ""), fold(name, ""); {
+	case !strings.HasSuffix(folded, wanted):
 		return false, ""
+	case folded != wanted:
+		return hasPrefixedForm(key, name), "it is spelt " + text.Word(key)
 	case key == name || !isVariable && fold(key, ".") == fold(name, "."):
 		return true, ""
 	}
 	return true, speltDifferently
+}
+
+func isDotted(name string) bool { return strings.Contains(name, ".") }
+
+// hasPrefixedForm reports whether a key is whole words and then a dotted name. Frameworks pass on a client's
+// settings so, as in KAFKA_ENABLE_AUTO_COMMIT and mp.messaging.incoming.orders.enable.auto.commit.
+func hasPrefixedForm(key, name string) bool {
+	if !isDotted(name) {
+		return false
+	}
+	wanted := fold(name, "")
+	for i := max(len(key)-2*len(name)-1, 0); i < len(key); i++ {
+		if strings.ContainsRune("._-[", rune(key[i])) && fold(key[i:], "") == wanted {
+			return true
+		}
+	}
+	return false
 }
 
 func doubted(values []Value, doubt string) []Value {
