@@ -92,21 +92,23 @@ func (s setting) judge(q *inquiry) Finding {
 // positiveInteger leaves out a leading zero, which some programs read as octal.
 var positiveInteger = regexp.MustCompile(`^[1-9][0-9]{0,17}$`)
 
+// judgeValue starts its finding with lead, such as "sets THREADS to".
 func (s setting) judgeValue(q *inquiry, value lookup.Value, lead string) Finding {
 	written := strings.TrimSpace(value.Text)
-	says := lead + " " + quoted(written)
+	shown, isShown := quoted(written)
+	says := lead + " " + shown
 	var finding Finding
 	switch count, _ := strconv.ParseInt(written, 10, 64); {
 	case value.Hidden() && value.Doubt != "":
 		return declared("does not show %s: %s", value.Where, value.Doubt)
 	case value.Hidden():
 		return declared("takes %s from a Secret, which is never read, or from a ConfigMap that is not in the input", value.Where)
+	case s.Equals != nil && sameValue(written, *s.Equals) && !isShown:
+		return declared("%s what %s asks for; one setting does not make the fact true", lead, s.field)
 	case s.Equals != nil && sameValue(written, *s.Equals):
 		return declared("%s, as %s asks; one setting does not make the fact true", says, s.field)
-	case s.Equals != nil && quoted(*s.Equals) == notShown:
-		finding = contradicted("%s, which is not what %s asks for", says, s.field)
 	case s.Equals != nil:
-		finding = contradicted("%s, where %s asks for %s", says, s.field, quoted(*s.Equals))
+		finding = s.differs(lead, written)
 	case !positiveInteger.MatchString(written):
 		finding = contradicted("%s, which is no limit of 1 or more", says)
 	case count > q.limit(s.Fact):
@@ -125,17 +127,26 @@ var (
 	boolean = regexp.MustCompile(`^(?i:true|false)$`)
 )
 
-const notShown = "a value that is not shown"
+func (s setting) differs(lead, written string) Finding {
+	shown, isShown := quoted(written)
+	switch wanted, wantedIsShown := quoted(*s.Equals); {
+	case wantedIsShown:
+		return contradicted("%s %s, where %s asks for %s", lead, shown, s.field, wanted)
+	case isShown:
+		return contradicted("%s %s, which is not what %s asks for", lead, shown, s.field)
+	}
+	return contradicted("%s another value than %s asks for", lead, s.field)
+}
 
 // quoted shows only what cannot be a credential.
-func quoted(value string) string {
+func quoted(value string) (shown string, isShown bool) {
 	switch {
 	case value == "":
-		return "nothing"
+		return "nothing", true
 	case number.MatchString(value) || boolean.MatchString(value):
-		return value
+		return value, true
 	}
-	return notShown
+	return "some text", false
 }
 
 // plainWord is one such as AUTO or auto. With a capital inside, or an underscore, it may be a field's name, whose case matters.
