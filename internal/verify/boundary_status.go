@@ -68,8 +68,8 @@ func (c *Chain) propertyCondition(offer Offer, required []v1alpha1.Requirement, 
 	property := offer.Property
 	isAbout := func(r v1alpha1.Requirement) bool { return r.Property == property }
 	if !slices.ContainsFunc(required, isAbout) {
-		required = []v1alpha1.Requirement{offer.Requirement}
-		proofs = []v1alpha1.Proof{offer.proof(offer.Requirement)}
+		unasked, proof := c.unasked(offer, required, proofs)
+		required, proofs = []v1alpha1.Requirement{unasked}, []v1alpha1.Proof{proof}
 	}
 	var claims, assumed []string
 	worst := -1
@@ -95,6 +95,22 @@ func (c *Chain) propertyCondition(offer Offer, required []v1alpha1.Requirement, 
 		message += " Assumed, not declared: " + text.And(assumed) + "."
 	}
 	return condition(string(property), metav1.ConditionTrue, v1alpha1.ReasonProven, message)
+}
+
+// unasked is the offer, unless that holds and the property does not for the key of a requirement.
+// kubectl get shows that key beside the condition, which must not read as True of it.
+func (c *Chain) unasked(offer Offer, required []v1alpha1.Requirement, proofs []v1alpha1.Proof) (v1alpha1.Requirement, v1alpha1.Proof) {
+	for i, other := range required {
+		implied := other.Property == v1alpha1.PropertyOrdered && proofs[i].Verdict == v1alpha1.VerdictProven
+		if !offer.holds() || !other.Property.Keyed() || implied {
+			continue
+		}
+		forKey := v1alpha1.Requirement{Property: offer.Property, KeyFields: other.KeyFields}
+		if proof := c.Prove(forKey); proof.Verdict != v1alpha1.VerdictProven {
+			return forKey, proof
+		}
+	}
+	return offer.Requirement, offer.proof(offer.Requirement)
 }
 
 // unprovenCondition is False with the first reason that refuses, else Unknown.

@@ -184,6 +184,21 @@ func TestGuarantees(t *testing.T) {
 	}
 }
 
+// kubectl get shows both conditions beside the required key.
+func TestAConditionIsNotTrueBesideAKeyThatLacksIt(t *testing.T) {
+	for required, other := range map[v1alpha1.Property]string{
+		v1alpha1.PropertyOrdered: v1alpha1.ConditionSerialized, v1alpha1.PropertySerialized: v1alpha1.ConditionOrdered,
+	} {
+		for key, want := range map[*v1alpha1.Key]bool{fixture.NewShop().Topic.Spec.Grouping: true, fixture.Key("sku"): false} {
+			shop := fixture.NewShop()
+			shop.Subscription.Spec.Requirements = []v1alpha1.Requirement{{Name: "only", Property: required, KeyFields: key.KeyFields}}
+			if condition := statusOf(shop, shop.Subscription).Condition(other); (condition.Status == "True") != want {
+				t.Errorf("with %s by %v: %+v", required, key.KeyFields, condition)
+			}
+		}
+	}
+}
+
 func TestHiddenAndMissingTopicsReadAlike(t *testing.T) {
 	s := fixture.NewShop()
 	s.Topic.Namespace, s.Subscription.Spec.TopicRef.Namespace = "private", "private"
