@@ -152,11 +152,14 @@ const (
 func (h hasher) message(span ptrace.Span) message {
 	m := noMessage
 	var id string
-	var listener bool
+	var listener, typed bool
+	var named operation
 	for name, value := range span.Attributes().All() {
 		switch name {
 		case "messaging.operation.type", "messaging.operation":
-			m.operation = max(m.operation, operationNamed(value.Str()))
+			m.operation, typed = max(m.operation, operationNamed(value.Str())), true
+		case "messaging.operation.name":
+			named = operationNamed(value.Str())
 		case "messaging.destination.name":
 			m.destination = clipped(value)
 		case "messaging.source.name", "messaging.destination":
@@ -177,6 +180,9 @@ func (h hasher) message(span ptrace.Span) message {
 		case "spring.kafka.listener.id":
 			listener = true
 		}
+	}
+	if !typed {
+		m.operation = named
 	}
 	// Before Spring Kafka 4.0, Micrometer's span around the listener calls itself a receive.
 	if listener && m.operation == receive {

@@ -167,6 +167,25 @@ func TestTraps(t *testing.T) {
 	}
 }
 
+// The observer keeps a witness of one key through edits that mend nothing.
+func TestOneMessageIsOneKey(t *testing.T) {
+	e := New(Options{})
+	e.Declare([]Declaration{lanes("shop", "orders")}, epoch)
+	feed(e, sent{keyless: true, message: 7, end: 9000}, sent{keyless: true, message: 7, pod: "b", start: 3000, end: 3010})
+	if witnesses := e.Result().Boundaries[0].Witnesses; len(witnesses) != 1 || !witnesses[0].SameKey {
+		t.Errorf("the witnesses are %+v", witnesses)
+	}
+}
+
+func TestBriefOverlapsAcrossPodsAreCounted(t *testing.T) {
+	e := New(Options{})
+	e.Declare([]Declaration{lanes("shop", "orders")}, epoch)
+	feed(e, twice(sent{}, sent{pod: "b"})...)
+	if b := e.Result().Boundaries[0]; b.Brief != 2 || b.Witnesses != nil {
+		t.Errorf("%d brief overlaps, and the witnesses %+v", b.Brief, b.Witnesses)
+	}
+}
+
 func TestDeclarationsChangeWhileItRuns(t *testing.T) {
 	e := New(Options{})
 	expect := func(when string, want ...string) {

@@ -64,6 +64,8 @@ type Coverage struct {
 	PeakConcurrency int
 	// Doubtful counts overlaps in a member that one step of its clock could explain.
 	Doubtful int
+	// Brief counts overlaps of a key across members that a difference of their clocks could explain.
+	Brief int
 	// Members are sorted names.
 	Members []string
 	Skipped [skipReasons]int
@@ -117,7 +119,7 @@ func (b *boundary) result() Boundary {
 			result.Witnesses = append(result.Witnesses, Witness{
 				Fact: fact, Claim: b.claims()[fact],
 				Invocations: []v1alpha1.Invocation{first.invocation(d.origins[0]), second.invocation(d.origins[1])},
-				SameKey:     d.sameKey(), SameMessage: first.message != 0 && first.message == second.message,
+				SameKey:     d.sameKey(), SameMessage: d.sameMessage(),
 				AtOnce: d.atOnce, Count: d.count, LastSeen: d.lastSeen,
 			})
 		}

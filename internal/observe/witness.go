@@ -65,7 +65,14 @@ type origin struct {
 	member   string
 }
 
-func (d *denial) sameKey() bool { return d.runs[0].key != 0 && d.runs[0].key == d.runs[1].key }
+func (d *denial) sameMessage() bool {
+	return d.runs[0].message != 0 && d.runs[0].message == d.runs[1].message
+}
+
+// sameKey holds of one message too, whether or not its spans give the key.
+func (d *denial) sameKey() bool {
+	return d.runs[0].key != 0 && d.runs[0].key == d.runs[1].key || d.sameMessage()
+}
 
 // judge holds one invocation against every claim.
 func (b *boundary) judge(h hasher, r *run, m *message, k key, now time.Time) {
@@ -226,6 +233,7 @@ func (b *boundary) judgeLane(t *track, at int, now time.Time) {
 func (b *boundary) judgeHandover(t *track, at int, now time.Time) {
 	r := &t.runs[at]
 	var inPod *run
+	brief := false
 	near := t.near(r)
 	for i := range near {
 		switch other := &near[i]; {
@@ -235,7 +243,12 @@ func (b *boundary) judgeHandover(t *track, at int, now time.Time) {
 			return
 		case overlapInPod(other, r):
 			inPod = other
+		case overlapBy(other, r) > memberSlack:
+			brief = true
 		}
+	}
+	if brief {
+		b.coverage.Brief++
 	}
 	if inPod != nil {
 		b.suspect(v1alpha1.FactHandover, pair(inPod, r), now)

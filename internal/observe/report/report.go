@@ -25,7 +25,7 @@ func Write(w io.Writer, result *observe.Result, resting func(*observe.Witness) [
 				fmt.Fprintf(w, "    Proofs that rest on it: %s.\n", text.List(proofs, text.Plain))
 			}
 		}
-		if b.NoData() {
+		if b.NoData() && b.Witnesses == nil {
 			unseen++
 		}
 		if b.NoData() && b.Skipped == (observe.Coverage{}).Skipped {
@@ -147,6 +147,9 @@ func Missing(d *observe.Declaration, sources []observe.Source) string {
 	if nearest == sought || sameService && d.Destination == "" {
 		return sentence + " Other spans did."
 	}
+	if sameService && nearest.Destination == "" && d.Span == "" {
+		return sentence + " It sent spans, and none has messaging.operation.type process."
+	}
 	return sentence + " The nearest that sent spans is " + source(nearest) + "."
 }
 
@@ -171,6 +174,10 @@ func writeCoverage(w io.Writer, b *observe.Boundary) {
 	if b.Doubtful > 0 && b.Witnesses == nil {
 		fmt.Fprintf(w, "  Not counted: %s in a member. A step of its clock could explain any within one second, so record for longer.\n",
 			text.Count(b.Doubtful, "overlap"))
+	}
+	if b.Brief > 0 && b.Witnesses == nil {
+		fmt.Fprintf(w, "  Not counted: %s of a key across members, under a second long. Their clocks may differ so much, unless they have one k8s.pod.name.\n",
+			text.Count(b.Brief, "overlap"))
 	}
 	for reason, n := range b.Skipped {
 		// A healthy consumer has receive spans beside its handlers'.
