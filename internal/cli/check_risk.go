@@ -68,6 +68,10 @@ func (f *checkFlags) findUndeclared(command *cobra.Command, namespace string, ve
 	for _, warning := range findings.Warnings {
 		command.PrintErrln("warning:", warning)
 	}
+	// Nothing says whose they are, so a report on some labels leaves them out.
+	if unclear := findings.Unclear(); unclear != nil && f.selector == "" {
+		command.PrintErrf("warning: %s can reach a broker, and may consume undeclared: draft lists each\n", text.List(unclear, v1alpha1.RealRef.String))
+	}
 	for _, consumer := range findings.Undeclared() {
 		clues := consumer.Clues
 		if consumer.Topic != "" {

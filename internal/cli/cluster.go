@@ -98,7 +98,7 @@ func (f kubeFlags) read(command *cobra.Command, namespaces []string, given []v1a
 	return cluster.Read(command.Context(), config, namespaces, given)
 }
 
-var errNoResources = fmt.Errorf("the input holds no Topic, Subscription, Router or ExecutionPool of %s", v1alpha1.GroupVersion)
+var errNoResources = fmt.Errorf("the input holds no Topic, Subscription, Router or ExecutionPool of %s: draft -f writes a first set", v1alpha1.GroupVersion)
 
 // loadFiles returns a verifier of files that must hold at least one of our resources.
 func loadFiles(command *cobra.Command, paths []string, namespace string) (*verify.Verifier, error) {

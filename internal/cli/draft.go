@@ -178,7 +178,7 @@ func (f *draftFlags) print(command *cobra.Command, findings *draft.Findings, imp
 		command.PrintErrf("Found %s: %d drafted, %d declared already.\n", text.Count(found, "consumer"), drafted, found-drafted)
 	}
 	if unclear := findings.Unclear(); unclear != nil && f.word.Target.Name == "" {
-		command.PrintErrln("These have a broker's address and name no group. If one consumes, --traces shows it, or --recipe declares it:")
+		command.PrintErrln("These can reach a broker, and name no group. If one consumes, --traces shows it, or --recipe declares it:")
 		for _, ref := range unclear {
 			command.PrintErrln(" ", ref)
 		}

@@ -68,6 +68,8 @@ func (t *topic) heading() string {
 		return "Found " + t.object.ref.String() + "."
 	case t.name == "":
 		return "Which topic does " + t.reader.String() + " read? Nothing says, so this one stands in for it."
+	case t.reader.topicGiven:
+		return "The topic " + text.Word(t.name) + ", as you named it. No manifest shows that " + text.Plain(t.reader.Subject.String()) + " reads it."
 	}
 	return "Found the topic " + text.Word(t.name) + ": " + text.Plain(t.reader.Subject.String()) + " reads it."
 }

@@ -40,7 +40,7 @@ var (
 	secretive = anyWord(`secret|password|passwd|token|credentials?|sasl`)
 	// notAGroup is empty, a switch, or the number of a Unix group.
 	notAGroup     = regexp.MustCompile(`^(?i:true|false|[0-9]{0,5})$`)
-	brokerAddress = ending(`(kafka|rabbit(mq)?|amqp|nats|pulsar|sqs)(-.+)?-(addr(ess)?|brokers?|hosts?|servers?|ur[il])|bootstrap-servers?`)
+	brokerAddress = ending(`(kafka|rabbit(mq)?|amqp|nats|pulsar|sqs|queue)(-.+)?-(addr(ess)?|brokers?|host(s|name)?|servers?|ur[il])|bootstrap-servers?`)
 )
 
 // settingClue is a setting that only a consumer would have.
@@ -75,13 +75,14 @@ func (f *Findings) findBySettings() {
 	}
 }
 
-// Unclear lists the undeclared workloads that have a broker's address and no sign of consuming. Each may only produce.
+// Unclear lists the undeclared workloads that can reach a broker and show no sign of consuming. Each may only produce.
 func (f *Findings) Unclear() (refs []v1alpha1.RealRef) {
 	hasAddress := func(c *container) bool {
 		return slices.ContainsFunc(c.settings, func(name settingName) bool { return brokerAddress.MatchString(name.words) })
 	}
 	for _, w := range f.workloads.all {
-		if f.bySubject[w.ref] == nil && f.declared.pools(w.ref) == nil && slices.ContainsFunc(w.containers, hasAddress) {
+		reachesBroker := slices.ContainsFunc(w.containers, hasAddress) || f.pubSubComponents(w) != nil
+		if reachesBroker && f.bySubject[w.ref] == nil && f.declared.pools(w.ref) == nil {
 			refs = append(refs, w.ref)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strings"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 )
@@ -68,6 +69,7 @@ type daprManifest struct {
 }
 
 func (f *Findings) findByDapr() {
+	f.readPubSubs()
 	// The empty name lists all the applications of a namespace.
 	apps := map[inNamespace][]*workload{}
 	for _, w := range f.workloads.all {
@@ -91,6 +93,41 @@ func (f *Findings) findByDapr() {
 			objects: []v1alpha1.RealRef{ref, beside(ref, daprComponentKind, m.Spec.PubSubName)},
 		})
 	}, daprSubscriptionKind)
+}
+
+type daprComponentManifest struct {
+	Scopes []string `json:"scopes"`
+	Spec   struct {
+		Type string `json:"type"`
+	} `json:"spec"`
+}
+
+// pubSub is a Dapr Component for messages, and the applications that may use it: all, if none is named.
+type pubSub struct {
+	ref    v1alpha1.RealRef
+	scopes []string
+}
+
+func (f *Findings) readPubSubs() {
+	f.pubSubs = map[string][]pubSub{}
+	each(f, func(ref v1alpha1.RealRef, m *daprComponentManifest) {
+		if strings.HasPrefix(m.Spec.Type, "pubsub.") {
+			f.pubSubs[ref.Namespace] = append(f.pubSubs[ref.Namespace], pubSub{ref, m.Scopes})
+		}
+	}, daprComponentKind)
+}
+
+// pubSubComponents lists those through which Dapr could call a workload, which may be nil.
+func (f *Findings) pubSubComponents(w *workload) (refs []v1alpha1.RealRef) {
+	if w == nil || w.pod.Annotations["dapr.io/app-port"] == "" {
+		return nil
+	}
+	for _, component := range f.pubSubs[w.ref.Namespace] {
+		if component.scopes == nil || slices.Contains(component.scopes, string(w.pod.Annotations["dapr.io/app-id"])) {
+			refs = append(refs, component.ref)
+		}
+	}
+	return refs
 }
 
 type brokerSubscriptionManifest struct {

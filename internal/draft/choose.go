@@ -84,7 +84,7 @@ func (f *Findings) choose(w *workload, kind v1alpha1.Kind, topic string) (*Consu
 	}
 	c := *chosen
 	if c.Topic == "" && topic != "" {
-		c.Topic, c.topic = topic, nil
+		c.Topic, c.topic, c.topicGiven = topic, nil, true
 		// A JetStream Consumer names no workload. If the topic has just one such, it is this one's.
 		orphans := slices.DeleteFunc(slices.Clone(f.Consumers), func(other *Consumer) bool {
 			return other.workload != nil || other.Topic != topic || other.Subject.Namespace != w.ref.Namespace

@@ -28,14 +28,17 @@ func (w *completer) bindSettings(d, example *document) []v1alpha1.Setting {
 		placements := w.place(setting, w.consumer)
 		if placements == nil && !slices.ContainsFunc(settings, func(own v1alpha1.Setting) bool { return sameName(own, setting) }) {
 			d.ask(fmt.Sprintf("%s rests on %s, which nothing here shows. Check it, and add it to settings.", setting.Fact, describe(setting)))
-			unbound = append(unbound, describe(setting))
+			if !slices.Contains(unbound, describe(setting)) {
+				unbound = append(unbound, describe(setting))
+			}
 		}
 		for _, p := range placements {
 			settings = w.bind(d, settings, p, example.comments[settingPath(i)])
 		}
 	}
 	if unbound != nil {
-		w.warn("nothing checks %s, on which the %s's facts rest: name the object that sets each in its settings", text.And(unbound), d.object.Ref().Kind)
+		w.warn("nothing checks %s, on which the %s's facts rest: name the object that sets each in its settings",
+			text.List(unbound, strings.Clone), d.object.Ref().Kind)
 	}
 	return settings
 }

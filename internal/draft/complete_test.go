@@ -171,3 +171,29 @@ func TestRecipeBindsWhatProducersSet(t *testing.T) {
 		})
 	}
 }
+
+// An application that subscribes in its code shows only the Component.
+func TestDaprRecipeHearsTheOnlyComponent(t *testing.T) {
+	const workload = `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: w}
+spec:
+  template:
+    metadata: {annotations: {dapr.io/app-id: w, dapr.io/app-port: "80"}}
+    spec: {containers: [{name: app}]}
+---
+apiVersion: dapr.io/v1alpha1
+kind: Component
+metadata: {name: bus}
+spec: {type: TYPE, metadata: [{name: initialOffset, value: oldest}]}`
+	for componentType, ready := range map[string]bool{"pubsub.kafka": true, "pubsub.redis": false} {
+		manifests := strings.Replace(workload, "TYPE", componentType, 1)
+		if unclear := find(manifests).Unclear(); len(unclear) != 1 {
+			t.Errorf("with %s, these may consume: %v", componentType, unclear)
+		}
+		if _, faults := verdicts(manifests, complete(find(manifests), "dapr", "orders")); (faults == nil) != ready {
+			t.Errorf("with %s, want Ready to be %t, and the faults are %q", componentType, ready, faults)
+		}
+	}
+}

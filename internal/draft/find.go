@@ -24,6 +24,8 @@ type Findings struct {
 	workloads *workloads
 	topics    *topics
 	declared  *declarations
+	// pubSubs are by namespace.
+	pubSubs map[string][]pubSub
 	// bySubject and byGroup are where a new sighting may meet an earlier one.
 	bySubject map[v1alpha1.RealRef][]*Consumer
 	byGroup   map[inNamespace][]*Consumer
@@ -56,6 +58,8 @@ type Consumer struct {
 	header    string
 	port      *int32
 	topic     *topic
+	// topicGiven means that Topic is the user's word, and was not found.
+	topicGiven bool
 }
 
 // String reads "Deployment shop/worker, which reads orders".

@@ -58,13 +58,21 @@ func (f *Findings) placeInObject(setting v1alpha1.Setting, c *Consumer) []placem
 	if kind == streamKind && c.topic != nil && c.topic.object != nil {
 		ref = c.topic.object.ref
 	}
+	// An application that subscribes in its code has no Subscription to name the Component.
+	if only := f.pubSubComponents(c.workload); kind == daprComponentKind && ref.Name == "" && len(only) == 1 {
+		ref = only[0]
+	}
 	encoded := f.input.Real[ref]
 	if encoded == nil || ref.GroupKind != kind || ref.Namespace != c.Subject.Namespace {
 		return nil
 	}
 	setting.ObjectRef = settingRef(ref)
-	if namesTopic := kind == triggerKind && setting.JSONPath == ".spec.broker"; namesTopic {
+	switch setting.JSONPath {
+	case ".spec.broker", ".spec.topic":
 		setting.Equals = new(c.Topic)
+	case ".spec.pubsubname":
+		component, _ := c.object(daprComponentKind)
+		setting.Equals = new(component.Name)
 	}
 	return []placement{{Setting: setting, in: ref, set: len(lookup.AtPath(encoded, setting.JSONPath).Values) > 0, sure: true}}
 }

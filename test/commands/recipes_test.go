@@ -3,6 +3,7 @@ package commands
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -154,4 +155,24 @@ func (m mistake) check(t *testing.T, recipe string) {
 		}
 	}
 	t.Errorf("%q for %q: want %q at %q, got:\n%s", m.replacement, m.old, m.says, m.line, strings.Join(seen, "\n"))
+}
+
+// A recipe's lanes are its broker's. With another broker no key is kept apart, whichever property is required.
+func TestRecipesFallWithTheirBroker(t *testing.T) {
+	for _, c := range []struct{ recipe, old, replacement string }{
+		{"dapr", "  type: pubsub.kafka", "  type: pubsub.redis"},
+		{"dapr", "  pubsubname: order-events", "  pubsubname: other"},
+		{"dapr", "  topic: order-events", "  topic: other"},
+		{"knative-trigger", "broker.class: Kafka", "broker.class: MTChannelBasedBroker"},
+		{"knative-trigger", "  broker: order-events", "  broker: other"},
+	} {
+		recipe, err := os.ReadFile("../../config/samples/recipes/" + c.recipe + ".yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := checkText(t, strings.NewReplacer(c.old, c.replacement, "property: Ordered", "property: Serialized").Replace(string(recipe)))
+		if !slices.ContainsFunc(result.Failures, func(f check.Failure) bool { return strings.Contains(f.Summary, "(Serialized by order_id) is Refused") }) {
+			t.Errorf("%s with %q: %v", c.recipe, c.replacement, result.Failures)
+		}
+	}
 }

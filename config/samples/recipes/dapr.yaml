@@ -87,6 +87,24 @@ spec:
     # The sidecar retries in place, without end. A status of DROP, or a 404, is Discard.
     onFailure: Block
   settings:
+  # Only Kafka has these lanes, and retries without end.
+  - fact: LaneAssignment
+    objectRef: {apiGroup: dapr.io, kind: Component, name: order-events}
+    jsonPath: .spec.type
+    equals: "pubsub.kafka"
+  - fact: Redelivery
+    objectRef: {apiGroup: dapr.io, kind: Component, name: order-events}
+    jsonPath: .spec.type
+    equals: "pubsub.kafka"
+  # The Topic speaks only of this Component and topic.
+  - fact: LaneAssignment
+    objectRef: {apiGroup: dapr.io, kind: Subscription, name: handle-orders}
+    jsonPath: .spec.pubsubname
+    equals: "order-events"
+  - fact: LaneAssignment
+    objectRef: {apiGroup: dapr.io, kind: Subscription, name: handle-orders}
+    jsonPath: .spec.topic
+    equals: "order-events"
   - fact: Delivery
     objectRef: {apiGroup: dapr.io, kind: Component, name: order-events}
     jsonPath: .spec.metadata[?(@.name=="initialOffset")].value

@@ -88,6 +88,12 @@ spec:
     jsonPath: .metadata.annotations.kafka\.eventing\.knative\.dev/delivery\.order
     default: "unordered"
     equals: "ordered"
+  # Only a Kafka Broker reads that annotation. If the cluster's default class is another, say so in default.
+  - fact: LaneAssignment
+    objectRef: {apiGroup: eventing.knative.dev, kind: Broker, name: order-events}
+    jsonPath: .metadata.annotations.eventing\.knative\.dev/broker\.class
+    default: "MTChannelBasedBroker"
+    equals: "Kafka"
   # The Topic speaks only of this Broker.
   - fact: LaneAssignment
     objectRef: {apiGroup: eventing.knative.dev, kind: Trigger, name: handle-orders}
