@@ -6,7 +6,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -111,19 +110,14 @@ func (f *realFeed) fetch(ref v1alpha1.RealRef) {
 	})
 }
 
-// read lists by name, so that the operator needs no right to get.
-func (f *realFeed) read(ref v1alpha1.RealRef) (*evidence.Object, error) {
-	resource, err := f.client.Resource(evidence.ScopeOf(ref))
-	if err != nil {
-		return nil, err
-	}
+// read returns nil for an object that does not exist.
+func (f *realFeed) read(ref v1alpha1.RealRef) (object *evidence.Object, err error) {
 	ctx, cancel := context.WithTimeout(f.ctx, watchPatience)
 	defer cancel()
-	list, err := resource.List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, ref.Name).String()})
-	if err != nil || len(list.Items) == 0 {
-		return nil, err
-	}
-	return f.Reduce(&list.Items[0]), nil
+	err = f.client.List(ctx, evidence.ScopeOf(ref), ref.Name, func(_ v1alpha1.RealRef, content *unstructured.Unstructured) {
+		object = f.Reduce(content)
+	})
+	return object, err
 }
 
 // review gives up on a kind that has failed for long enough. While the whole server is

@@ -5,9 +5,7 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
@@ -61,20 +59,22 @@ func (j *judge) read(ctx context.Context, trial *impact.Trial, query evidence.Qu
 		return ctx.Err()
 	}
 	followed := view.Real().Access(query.Scope) != evidence.Pending
-	var options metav1.ListOptions
+	var name string
 	if followed {
-		// A list by name, since the operator has no right to get.
-		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, query.Name).String()
+		name = query.Name
 	}
-	items, err := j.list(ctx, query.Scope, options)
+	var objects []*evidence.Object
+	keep := func(ref v1alpha1.RealRef, content *unstructured.Unstructured) {
+		objects = append(objects, cluster.Keep(ctx, ref, content, max(view.Needs(ref), trial.After.Needs(ref))))
+	}
+	err := j.real.List(ctx, query.Scope, name, keep)
+	if meta.IsNoMatchError(err) { // its CRD may be new
+		j.real.Rediscover()
+		err = j.real.List(ctx, query.Scope, name, keep)
+	}
 	access := cluster.AccessAfter(err)
 	if access == evidence.Unavailable || followed && err != nil {
 		return err
-	}
-	var objects []*evidence.Object
-	for i := range items {
-		ref := cluster.RefOf(query.GroupKind, &items[i])
-		objects = append(objects, cluster.Keep(ctx, ref, &items[i], max(view.Needs(ref), trial.After.Needs(ref))))
 	}
 	switch {
 	case !followed:
@@ -85,20 +85,4 @@ func (j *judge) read(ctx context.Context, trial *impact.Trial, query evidence.Qu
 		view.PutReal(query.Ref(), objects[0])
 	}
 	return nil
-}
-
-func (j *judge) list(ctx context.Context, scope evidence.Scope, options metav1.ListOptions) ([]unstructured.Unstructured, error) {
-	resource, err := j.real.Resource(scope)
-	if meta.IsNoMatchError(err) { // its CRD may be new
-		j.real.Rediscover()
-		resource, err = j.real.Resource(scope)
-	}
-	if err != nil {
-		return nil, err
-	}
-	list, err := resource.List(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	return list.Items, nil
 }

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,10 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/pager"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/internal/evidence"
@@ -97,20 +96,14 @@ func (r *clusterReader) list(ctx context.Context, kind schema.GroupKind, namespa
 	if namespace == cluster.Everywhere {
 		namespace = metav1.NamespaceAll
 	}
-	resource, err := r.client.Resource(evidence.Scope{GroupKind: kind, Namespace: namespace})
-	if err != nil {
-		return err
-	}
-	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return resource.List(ctx, options)
+	var keepErr error
+	err := r.client.List(ctx, evidence.Scope{GroupKind: kind, Namespace: namespace}, "", func(ref v1alpha1.RealRef, object *unstructured.Unstructured) {
+		keepErr = cmp.Or(keepErr, r.keep(ref, object))
 	})
-	pages.PageBufferSize = 1
-	return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-		return r.keep(kind, item.(*unstructured.Unstructured))
-	})
+	return cmp.Or(err, keepErr)
 }
 
-func (r *clusterReader) keep(kind schema.GroupKind, object *unstructured.Unstructured) error {
+func (r *clusterReader) keep(ref v1alpha1.RealRef, object *unstructured.Unstructured) error {
 	object.SetManagedFields(nil)
 	delete(object.Object, "status")
 	encoded, err := json.Marshal(object.Object)
@@ -119,11 +112,11 @@ func (r *clusterReader) keep(kind schema.GroupKind, object *unstructured.Unstruc
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if kind.Group != v1alpha1.GroupVersion.Group {
-		r.input.Real[cluster.RefOf(kind, object)] = encoded
+	if ref.Group != v1alpha1.GroupVersion.Group {
+		r.input.Real[ref] = encoded
 		return nil
 	}
-	declaration := v1alpha1.Kind(kind.Kind).New()
+	declaration := v1alpha1.Kind(ref.Kind).New()
 	r.input.Declarations = append(r.input.Declarations, declaration)
 	return json.Unmarshal(encoded, declaration)
 }

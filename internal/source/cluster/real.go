@@ -9,12 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
+	"k8s.io/client-go/tools/pager"
 	"k8s.io/klog/v2"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
@@ -51,6 +54,27 @@ func (c *RealClient) Resource(scope evidence.Scope, versions ...string) (dynamic
 		return nil, &meta.NoKindMatchError{GroupKind: scope.GroupKind}
 	}
 	return c.dynamic.Resource(mapping.Resource).Namespace(scope.Namespace), nil
+}
+
+// List visits the objects of a scope, a page at a time. With a name it visits only that object, and needs no right to get.
+func (c *RealClient) List(ctx context.Context, scope evidence.Scope, name string, visit func(v1alpha1.RealRef, *unstructured.Unstructured)) error {
+	resource, err := c.Resource(scope)
+	if err != nil {
+		return err
+	}
+	var options metav1.ListOptions
+	if name != "" {
+		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, name).String()
+	}
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		return resource.List(ctx, options)
+	})
+	pages.PageBufferSize = 1
+	return pages.EachListItem(ctx, options, func(item runtime.Object) error {
+		content := item.(*unstructured.Unstructured)
+		visit(RefOf(scope.GroupKind, content), content)
+		return nil
+	})
 }
 
 // Rediscover forgets what is served, since CRDs and their versions come and go.

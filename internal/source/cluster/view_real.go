@@ -9,10 +9,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/tools/pager"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/internal/evidence"
@@ -96,17 +94,8 @@ func (v *View) listScope(ctx context.Context, verifier *verify.Verifier, scope e
 
 // ListReal reads the objects of a scope.
 func (v *View) ListReal(ctx context.Context, scope evidence.Scope) (objects []*evidence.Object, err error) {
-	resource, err := v.real.Resource(scope)
-	if err != nil {
-		return nil, err
-	}
-	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		return resource.List(ctx, options)
-	})
-	pages.PageBufferSize = 1
-	err = pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-		objects = append(objects, v.digest(ctx, scope.GroupKind, item.(*unstructured.Unstructured)))
-		return nil
+	err = v.real.List(ctx, scope, "", func(ref v1alpha1.RealRef, content *unstructured.Unstructured) {
+		objects = append(objects, v.digest(ctx, ref, content))
 	})
 	return objects, err
 }
@@ -121,11 +110,10 @@ func (v *View) GetReal(ctx context.Context, ref v1alpha1.RealRef) (*evidence.Obj
 	if err != nil {
 		return nil, err
 	}
-	return v.digest(ctx, ref.GroupKind, content), nil
+	return v.digest(ctx, ref, content), nil
 }
 
-func (v *View) digest(ctx context.Context, kind schema.GroupKind, content *unstructured.Unstructured) *evidence.Object {
-	ref := RefOf(kind, content)
+func (v *View) digest(ctx context.Context, ref v1alpha1.RealRef, content *unstructured.Unstructured) *evidence.Object {
 	origin := originOf(content)
 	v.mu.Lock()
 	v.origins[ref] = origin
