@@ -13,16 +13,15 @@ import (
 
 func newRunCommand() *cobra.Command {
 	var (
-		options  controllers.Options
-		logLevel string
-		cluster  kubeFlags
+		options controllers.Options
+		cluster kubeFlags
 	)
 	command := &cobra.Command{
 		Use:   "run",
 		Short: "Run the operator",
 		Long:  "Run the operator: watch every namespace, and keep the status of each resource true to the specs.",
 		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		RunE: func(*cobra.Command, []string) error {
 			if options.SettlePeriod < 0 {
 				return errors.New("--settle-period must not be negative")
 			}
@@ -33,9 +32,6 @@ func newRunCommand() *cobra.Command {
 			if err := options.Webhook.Validate(); err != nil {
 				return err
 			}
-			if err := startLogging(command, logLevel); err != nil {
-				return err
-			}
 			if err := runOperator(cluster, options); err != nil {
 				return failure{err}
 			}
@@ -43,19 +39,17 @@ func newRunCommand() *cobra.Command {
 		},
 	}
 	cluster = addClusterFlags(command)
+	addServingFlags(command, &options)
 	flags := command.Flags()
-	flags.StringVar(&options.MetricsAddress, "metrics-bind-address", "0", "Where to serve metrics, such as :8443; 0 turns them off")
-	flags.BoolVar(&options.MetricsSecure, "metrics-secure", true, "Serve metrics over TLS, to authenticated and authorized clients only")
-	flags.StringVar(&options.ProbeAddress, "health-probe-bind-address", ":8081", "Where to serve /healthz and /readyz; 0 turns them off")
 	flags.BoolVar(&options.LeaderElect, "leader-elect", false, "Elect one replica to write; the others stand by")
-	flags.StringVar(&options.LeaderNamespace, "leader-election-namespace", "", "The namespace of the lease and the webhook's Secret. Default: the pod's own")
+	flags.StringVar(&options.LeaderNamespace, "leader-election-namespace", "",
+		"The namespace of the lease and the webhook's Secret. Default: the pod's own")
 	flags.DurationVar(&options.LeaseDuration, "leader-elect-lease-duration", 15*time.Second,
 		"How long a standby waits for a silent leader before it takes over")
 	flags.DurationVar(&options.SettlePeriod, "settle-period", 30*time.Second,
 		"How long an object that is not Ready is Reconciling before it is Stalled")
 	flags.StringVar(&options.Webhook.Address, "webhook-bind-address", "0", "Where to serve the admission webhook, such as :9443; 0 turns it off")
 	flags.StringVar(&options.Webhook.CertPath, "webhook-cert-path", "", "A folder with tls.crt and tls.key. Default: the operator makes them")
-	flags.StringVar(&logLevel, "log-level", "info", "The least level that is logged: debug, info, warn or error")
 	return command
 }
 
