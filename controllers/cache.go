@@ -24,11 +24,11 @@ type cache struct {
 	own        []*ownFeed
 	// fetches lets a namespace read one object at a time.
 	fetches keymutex.KeyMutex
+	heavy   heavyObjects
 
 	mu       sync.Mutex
 	verifier *verify.Verifier
 	specs    map[v1alpha1.ObjectRef]uint64
-	heavy    sets.Set[v1alpha1.ObjectRef]
 	real     map[schema.GroupKind]*realFeed
 	// unsettled is replaced, and never changed.
 	unsettled map[schema.GroupKind]feedState
@@ -52,7 +52,6 @@ func newCache(ownClient client.WithWatch, realClient *cluster.RealClient) *cache
 		real:       map[schema.GroupKind]*realFeed{},
 		unsettled:  map[schema.GroupKind]feedState{},
 		fetches:    keymutex.NewHashed(64),
-		heavy:      sets.New[v1alpha1.ObjectRef](),
 		outdated:   sets.New[v1alpha1.ObjectRef](),
 		held:       sets.New[v1alpha1.ObjectRef](),
 	}
@@ -82,9 +81,7 @@ func (c *cache) put(v version) {
 		return
 	}
 	c.specs[ref] = v.spec
-	if c.heavy.Delete(ref); v.heavy {
-		c.heavy.Insert(ref)
-	}
+	c.heavy.set(ref, v.heavy)
 	c.apply(c.verifier.Put(v.object))
 }
 
@@ -92,16 +89,10 @@ func (c *cache) remove(ref v1alpha1.ObjectRef) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.specs, ref)
-	c.heavy.Delete(ref)
+	c.heavy.set(ref, false)
 	c.outdated.Delete(ref)
 	c.held.Delete(ref)
 	c.apply(c.verifier.Delete(ref))
-}
-
-func (c *cache) isHeavy(ref v1alpha1.ObjectRef) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.heavy.Has(ref)
 }
 
 // apply follows a change to the verifier.

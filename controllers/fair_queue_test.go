@@ -3,6 +3,7 @@ package controllers
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 
@@ -23,6 +24,42 @@ func TestNamespacesTakeTurns(t *testing.T) {
 	if want := []string{"a1", "b1", "c1", "a2", "b2", "a3"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+}
+
+func TestANamespaceWritesOneHeavyObjectAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queue := newFairQueue(func(ref v1alpha1.ObjectRef) bool { return strings.HasPrefix(ref.Name, "heavy") })
+		started := make(chan string, AllWriters)
+		go func() {
+			for ref, shutdown := queue.Get(); !shutdown; ref, shutdown = queue.Get() {
+				started <- ref.Namespace + "/" + ref.Name
+			}
+		}()
+		ref := func(id string) v1alpha1.ObjectRef { return v1alpha1.ObjectRef{Namespace: id[:1], Name: id[2:]} }
+		wantStarted := func(after string, want ...string) {
+			t.Helper()
+			synctest.Wait()
+			var got []string
+			for len(started) > 0 {
+				got = append(got, <-started)
+			}
+			if slices.Sort(got); !slices.Equal(got, want) {
+				t.Errorf("after %s, %v started, want %v", after, got, want)
+			}
+		}
+		for _, id := range []string{"a/heavy1", "a/heavy2", "a/heavy3", "a/light", "b/heavy1"} {
+			queue.Add(ref(id))
+		}
+		wantStarted("all were added", "a/heavy1", "a/light", "b/heavy1")
+		queue.Done(ref("a/light"))
+		queue.Done(ref("b/heavy1"))
+		wantStarted("the others ended")
+		queue.Done(ref("a/heavy1"))
+		wantStarted("the heavy one ended", "a/heavy2")
+		queue.ShutDown()
+		queue.Done(ref("a/heavy2"))
+		wantStarted("a shutdown")
+	})
 }
 
 func TestHungNamespacesLeaveWritersFree(t *testing.T) {

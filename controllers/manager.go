@@ -12,9 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
-	eventsv1 "k8s.io/client-go/kubernetes/typed/events/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/keymutex"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -84,11 +82,12 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		Reconciler: &statusWriter{
 			client: mgr.GetClient(), cache: state, events: recorder, work: work,
 			settlePeriod: options.SettlePeriod, proving: keymutex.NewHashed(provingLocks), conflicts: newBackoff(),
-			heavyWrites: keymutex.NewHashed(provingLocks),
 		},
 		MaxConcurrentReconciles: AllWriters,
 		ReconciliationTimeout:   writeTimeout,
-		NewQueue:                func(string, workqueue.TypedRateLimiter[v1alpha1.ObjectRef]) workQueue { return NewFairQueue() },
+		NewQueue: func(string, workqueue.TypedRateLimiter[v1alpha1.ObjectRef]) workQueue {
+			return newFairQueue(state.heavy.has)
+		},
 	})
 	if err != nil {
 		return err
@@ -115,15 +114,6 @@ func addCache(mgr manager.Manager) (*cache, error) {
 	}
 	state := newCache(ownClient, realClient)
 	return state, mgr.Add(state)
-}
-
-func startEvents(ctx context.Context, mgr manager.Manager) (events.EventRecorder, error) {
-	eventClient, err := eventsv1.NewForConfig(mgr.GetConfig())
-	if err != nil {
-		return nil, err
-	}
-	broadcaster := events.NewBroadcaster(&oneAtATime{EventSink: &events.EventSinkImpl{Interface: eventClient}})
-	return broadcaster.NewRecorder(mgr.GetScheme(), v1alpha1.GroupVersion.Group+"/"+Name), broadcaster.StartRecordingToSinkWithContext(ctx)
 }
 
 // NewManager returns a manager that serves probes and metrics, once it has found the CRDs.

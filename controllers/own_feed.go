@@ -28,9 +28,6 @@ type version struct {
 	heavy  bool
 }
 
-// heavySpec is the size past which a status write costs the API server far more than it costs us.
-const heavySpec = 32 << 10
-
 var specSeed = maphash.MakeSeed()
 
 func (*ownFeed) Reduce(whole runtime.Object) version {

@@ -31,10 +31,8 @@ type statusWriter struct {
 	work         *metrics.Work
 	settlePeriod time.Duration
 	// proving lets a namespace use one core, however many writers it has.
-	proving keymutex.KeyMutex
-	// heavyWrites lets it use one of the API server's, which decodes the whole spec for each status.
-	heavyWrites keymutex.KeyMutex
-	conflicts   workqueue.TypedRateLimiter[v1alpha1.ObjectRef]
+	proving   keymutex.KeyMutex
+	conflicts workqueue.TypedRateLimiter[v1alpha1.ObjectRef]
 }
 
 func newBackoff() workqueue.TypedRateLimiter[v1alpha1.ObjectRef] {
@@ -59,14 +57,6 @@ func (w *statusWriter) Reconcile(ctx context.Context, ref v1alpha1.ObjectRef) (r
 }
 
 func (w *statusWriter) sync(ctx context.Context, ref v1alpha1.ObjectRef) (untilStalled time.Duration, err error) {
-	if w.cache.isHeavy(ref) {
-		w.heavyWrites.LockKey(ref.Namespace)
-		defer func() { _ = w.heavyWrites.UnlockKey(ref.Namespace) }() // it never fails
-		// The wait is no part of the time that a write may take.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
-		defer cancel()
-	}
 	stored, verified := w.verify(ref)
 	if verified == nil {
 		return 0, nil
