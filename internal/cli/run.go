@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,5 +66,9 @@ func runOperator(cluster kubeFlags, options controllers.Options) error {
 		return err
 	}
 	options.Webhook.Namespace = cmp.Or(options.LeaderNamespace, namespace)
+	// Nearly all of the heap is the cache, and Go's default lets it double between collections.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	return controllers.Run(signals.SetupSignalHandler(), config, options)
 }
