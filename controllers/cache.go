@@ -30,16 +30,16 @@ type cache struct {
 	verifier *verify.Verifier
 	specs    map[v1alpha1.ObjectRef]uint64
 	real     map[schema.GroupKind]*realFeed
-	// unsettled is replaced, and never changed.
-	unsettled map[schema.GroupKind]feedState
+	// unsettled are the real kinds that are loading or stale. Readings share stale, so it is replaced and never changed.
+	unsettled, stale sets.Set[schema.GroupKind]
 	// running is the context of the feeds.
 	running context.Context
 	// queue is nil on a standby. Nothing is queued until started, when every kind has been listed.
 	queue   workQueue
 	started bool
-	// outdated holds the objects that we wrote, until the watch brings the result.
+	// outdated holds the objects whose status we wrote, until the watch brings the result.
 	outdated sets.Set[v1alpha1.ObjectRef]
-	// held wait for a watch to open, and openings counts those.
+	// held are the objects whose status waits for a watch to open. openings counts the times that one has.
 	held     sets.Set[v1alpha1.ObjectRef]
 	openings int
 }
@@ -50,7 +50,7 @@ func newCache(ownClient client.WithWatch, realClient *cluster.RealClient) *cache
 		verifier:   verify.Against(evidence.NewSet(evidence.Pending)),
 		specs:      map[v1alpha1.ObjectRef]uint64{},
 		real:       map[schema.GroupKind]*realFeed{},
-		unsettled:  map[schema.GroupKind]feedState{},
+		unsettled:  sets.New[schema.GroupKind](),
 		fetches:    keymutex.NewHashed(64),
 		outdated:   sets.New[v1alpha1.ObjectRef](),
 		held:       sets.New[v1alpha1.ObjectRef](),
@@ -95,7 +95,7 @@ func (c *cache) remove(ref v1alpha1.ObjectRef) {
 	c.apply(c.verifier.Delete(ref))
 }
 
-// apply follows a change to the verifier.
+// apply queues the objects that a change to the verifier affects, and follows the real kinds that they read.
 func (c *cache) apply(affected []v1alpha1.ObjectRef) {
 	c.enqueue(affected...)
 	// Until every declaration is known, a list would keep too little of the real objects.
@@ -124,7 +124,8 @@ func (c *cache) lead(_ context.Context, queue workQueue) error {
 	return nil
 }
 
-// resume queues what waited for a watch to open. A verdict on part of the objects would be wrong, so at first that is all.
+// resume queues what waited for a watch to open. The first time that every kind is listed it queues
+// all objects: until then none is queued, since a verdict on part of them would be wrong.
 func (c *cache) resume() {
 	c.openings++
 	c.enqueue(c.held.UnsortedList()...)
@@ -139,56 +140,4 @@ func (c *cache) resume() {
 
 func (c *cache) listed() bool {
 	return !slices.ContainsFunc(c.own, func(f *ownFeed) bool { return !f.listed })
-}
-
-// reading is the state on which one status is worked out.
-type reading struct {
-	*verify.Verifier
-	// ownStale says that the watch on one of our kinds is not open.
-	ownStale  bool
-	unsettled map[schema.GroupKind]feedState
-	openings  int
-}
-
-// read returns false if an event for the object is sure to come.
-func (c *cache) read(ref v1alpha1.ObjectRef) (reading, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.outdated.Has(ref) {
-		return reading{}, false
-	}
-	r := reading{Verifier: c.verifier.Clone(), unsettled: c.unsettled, openings: c.openings}
-	r.ownStale = slices.ContainsFunc(c.own, func(f *ownFeed) bool { return !f.current() })
-	return r, true
-}
-
-// awaitsList reports whether the status depends on something that is yet to be read. That will queue it again.
-func (r reading) awaitsList(ref v1alpha1.ObjectRef) bool {
-	return len(r.unsettled) > 0 && r.RestsOn(ref, r.Real().Awaits)
-}
-
-// mayBeStale reports whether the status depends on a kind whose watch is down.
-func (r reading) mayBeStale(ref v1alpha1.ObjectRef) bool {
-	return r.ownStale || len(r.unsettled) > 0 && r.RestsOn(ref, func(q evidence.Query) bool { return r.unsettled[q.GroupKind] == stale })
-}
-
-// hold queues the object again when a watch opens, which may have happened since the reading.
-func (c *cache) hold(ref v1alpha1.ObjectRef, r reading) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.openings != r.openings {
-		c.enqueue(ref)
-	} else if c.verifier.Objects().Get(ref) != nil {
-		c.held.Insert(ref)
-	}
-}
-
-// replaced notes that the server now has a later version than stored, so that no
-// write is tried that could only conflict.
-func (c *cache) replaced(stored v1alpha1.Object) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.verifier.Objects().Get(stored.Ref()) == stored {
-		c.outdated.Insert(stored.Ref())
-	}
 }

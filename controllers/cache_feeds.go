@@ -3,7 +3,6 @@ package controllers
 import (
 	"context"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -25,6 +24,7 @@ func (c *cache) Start(ctx context.Context) error {
 		go Follow(ctx, string(f.kind), f.client, func() client.ObjectList { return f.kind.NewList() }, f)
 	}
 	go wait.UntilWithContext(ctx, func(context.Context) { c.trim() }, time.Minute)
+	go wait.UntilWithContext(ctx, func(context.Context) { c.retryRefused() }, refusedRound)
 	wait.UntilWithContext(ctx, func(context.Context) { c.review(time.Now()) }, time.Second)
 	return nil
 }
@@ -49,7 +49,7 @@ func (c *cache) supply(declaration v1alpha1.ObjectRef) {
 
 func (c *cache) startFeed(kind schema.GroupKind) *realFeed {
 	f := &realFeed{cache: c, client: c.realClient, scope: evidence.Scope{GroupKind: kind}, health: notListed(time.Now())}
-	f.fetching = sets.New[v1alpha1.RealRef]()
+	f.fetching, f.turn = sets.New[v1alpha1.RealRef](), make(chan struct{}, 1)
 	f.ctx, f.stop = context.WithCancel(c.running)
 	c.real[kind] = f
 	c.noteSettled(f)
@@ -64,18 +64,22 @@ func (c *cache) stopFeed(f *realFeed) (affected []v1alpha1.ObjectRef) {
 	return c.verifier.ReplaceReal(f.scope, evidence.Pending, nil)
 }
 
-// noteSettled keeps unsettled up to date, without changing a map that a reading may hold.
+// noteSettled keeps unsettled and stale up to date.
 func (c *cache) noteSettled(f *realFeed) {
-	kind, state := f.scope.GroupKind, settled
-	if current := c.real[kind]; current != nil {
-		state = current.state()
+	kind := f.scope.GroupKind
+	current, followed := c.real[kind]
+	setMember(c.unsettled, kind, followed && current.unsettled())
+	if stale := followed && current.stale(); stale != c.stale.Has(kind) {
+		c.stale = c.stale.Clone()
+		setMember(c.stale, kind, stale)
 	}
-	if c.unsettled[kind] == state {
-		return
-	}
-	c.unsettled = maps.Clone(c.unsettled)
-	if c.unsettled[kind] = state; state == settled {
-		delete(c.unsettled, kind)
+}
+
+func setMember[T comparable](set sets.Set[T], item T, member bool) {
+	if member {
+		set.Insert(item)
+	} else {
+		set.Delete(item)
 	}
 }
 

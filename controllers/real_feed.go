@@ -31,10 +31,15 @@ type realFeed struct {
 	health
 	// fetching are the objects that are being read again.
 	fetching sets.Set[v1alpha1.RealRef]
+	// turn lets a refused feed try again. Only retryRefused uses lastTurn.
+	turn     chan struct{}
+	lastTurn time.Time
 }
 
 func (f *realFeed) connect() (*toolscache.ListWatch, error) {
-	f.client.Rediscover()
+	if err := f.awaitTurn(); err != nil {
+		return nil, err
+	}
 	resource, err := f.client.Resource(f.scope)
 	if err != nil {
 		return nil, err
@@ -142,22 +147,12 @@ func (f *realFeed) review(now time.Time, answering time.Duration) (affected []v1
 	return affected
 }
 
-// feedState is how far what a feed has brought can be relied on.
-type feedState int
+// stale reports whether verdicts read the kind as complete while its watch is down.
+func (f *realFeed) stale() bool {
+	return f.cache.verifier.Real().Access(f.scope) == evidence.Complete && !f.current()
+}
 
-const (
-	// settled includes a kind that has been given up, since its verdicts already fail closed.
-	settled feedState = iota
-	loading
-	stale
-)
-
-func (f *realFeed) state() feedState {
-	switch access := f.cache.verifier.Real().Access(f.scope); {
-	case access == evidence.Complete && !f.current():
-		return stale
-	case access == evidence.Pending || len(f.fetching) > 0:
-		return loading
-	}
-	return settled
+// unsettled reports whether more is to come from the feed. Of a kind that has been given up none is awaited, since its verdicts fail closed.
+func (f *realFeed) unsettled() bool {
+	return f.stale() || len(f.fetching) > 0 || f.cache.verifier.Real().Access(f.scope) == evidence.Pending
 }
