@@ -35,7 +35,8 @@ type apiWriter struct {
 
 func apiPage() (string, error) {
 	var w apiWriter
-	fmt.Fprintf(&w.page, "# API reference\n\nAll kinds are namespaced, in %s. All but Observation are in the category `conseqa`. No spec field has a default.\n"+
+	fmt.Fprintf(&w.page, "# API reference\n\nAll kinds are namespaced, in %s. "+
+		"All but Observation are in the category `conseqa`. No spec field has a default.\n"+
 		"The API server refuses an object that breaks a limit or rule below. [Reasons](reasons.md) has the rules that span objects.\n"+
 		"Objects of one shape share a table, which is named for the first of them.\n",
 		code(v1alpha1.GroupVersion.String()))

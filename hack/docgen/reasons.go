@@ -8,12 +8,13 @@ import (
 )
 
 var classEffects = map[v1alpha1.ReasonClass]string{
-	v1alpha1.ClassNotAccepted: "The object does not fit those that it names. `Accepted` is False, every requirement is `Unproven`, and there are no guarantees.",
-	v1alpha1.ClassUnproven:    "A fact is missing. The requirement is `Unproven`, unless another obstacle refuses it.",
-	v1alpha1.ClassRefused:     "A fact is in the way. The requirement is `Refused`.",
-	v1alpha1.ClassNotReady:    "`Ready` is False on the object that names the real one. A requirement that needs what is unread is `Unproven`.",
-	v1alpha1.ClassAdvisory:    "These inform, and never affect `Ready`.",
-	v1alpha1.ClassSuccess:     "The reasons of conditions that are True.",
+	v1alpha1.ClassNotAccepted: "The object does not fit those that it names. " +
+		"`Accepted` is False, every requirement is `Unproven`, and there are no guarantees.",
+	v1alpha1.ClassUnproven: "A fact is missing. The requirement is `Unproven`, unless another obstacle refuses it.",
+	v1alpha1.ClassRefused:  "A fact is in the way. The requirement is `Refused`.",
+	v1alpha1.ClassNotReady: "`Ready` is False on the object that names the real one. A requirement that needs what is unread is `Unproven`.",
+	v1alpha1.ClassAdvisory: "These inform, and never affect `Ready`.",
+	v1alpha1.ClassSuccess:  "The reasons of conditions that are True.",
 }
 
 func reasonsPage() string {

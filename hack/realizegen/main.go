@@ -47,7 +47,8 @@ func main() {
 			pairs = append(pairs, kind.Group+" "+kind.Kind)
 			groups, kinds = append(groups, kind.Group), append(kinds, kind.Kind)
 		}
-		fmt.Fprintf(out, strings.ReplaceAll(target, "'", "`"), declaration, strings.Join(rules, " || "), strings.Join(pairs, ", "), enum(groups), enum(kinds))
+		fmt.Fprintf(out, strings.ReplaceAll(target, "'", "`"), declaration,
+			strings.Join(rules, " || "), strings.Join(pairs, ", "), enum(groups), enum(kinds))
 	}
 	if err := os.WriteFile(os.Args[1], out.Bytes(), 0o644); err != nil {
 		log.Fatal(err)

@@ -17,6 +17,7 @@ const (
 
 // Limits returns a Refusal for each limit: Valid is at it, and Broken one past it.
 func Limits() []Refusal {
+	const topic, subscription, router = v1alpha1.KindTopic, v1alpha1.KindSubscription, v1alpha1.KindRouter
 	const (
 		tooLong     = "may not be more than 253"
 		subscribe   = `"topicRef":{"name":"events"},`
@@ -40,26 +41,26 @@ func Limits() []Refusal {
 		fill           func(n int) string
 		field, message string
 	}{
-		{v1alpha1.KindTopic, MaxSchemas, `"messages":[%s]`, list(`"S%d"`), "messages", "at most 512 items"},
-		{v1alpha1.KindTopic, MaxNameLength, `"messages":["%s"]`, name, "messages[0]", tooLong},
-		{v1alpha1.KindTopic, MaxPaths, `"messages":["S"],"grouping":{"key":[%s]}`, list(`"p%d"`), "grouping.key", "at most 8 items"},
-		{v1alpha1.KindTopic, MaxPaths, `"messages":["S"],"grouping":{"keyBySchema":{"S":[%s]}}`, list(`"p%d"`), "grouping.keyBySchema.S", "at most 8 items"},
-		{v1alpha1.KindTopic, MaxNameLength, `"messages":["S"],"grouping":{"key":["%s"]}`, name, "grouping.key[0]", tooLong},
-		{v1alpha1.KindSubscription, MaxNameLength, `"topicRef":{"name":"%s"}`, name, "topicRef.name", tooLong},
-		{v1alpha1.KindSubscription, MaxSchemas, subscribe + `"messages":[%s]`, list(`"S%d"`), "messages", "at most 512 items"},
-		{v1alpha1.KindSubscription, MaxSchemas, subscribe + `"grouping":{"keyBySchema":{%s}}`, list(`"S%d":["id"]`), "grouping.keyBySchema", "at most 512"},
+		{topic, MaxSchemas, `"messages":[%s]`, list(`"S%d"`), "messages", "at most 512 items"},
+		{topic, MaxNameLength, `"messages":["%s"]`, name, "messages[0]", tooLong},
+		{topic, MaxPaths, `"messages":["S"],"grouping":{"key":[%s]}`, list(`"p%d"`), "grouping.key", "at most 8 items"},
+		{topic, MaxPaths, `"messages":["S"],"grouping":{"keyBySchema":{"S":[%s]}}`, list(`"p%d"`), "grouping.keyBySchema.S", "at most 8 items"},
+		{topic, MaxNameLength, `"messages":["S"],"grouping":{"key":["%s"]}`, name, "grouping.key[0]", tooLong},
+		{subscription, MaxNameLength, `"topicRef":{"name":"%s"}`, name, "topicRef.name", tooLong},
+		{subscription, MaxSchemas, subscribe + `"messages":[%s]`, list(`"S%d"`), "messages", "at most 512 items"},
+		{subscription, MaxSchemas, subscribe + `"grouping":{"keyBySchema":{%s}}`, list(`"S%d":["id"]`), "grouping.keyBySchema", "at most 512"},
 		{
-			v1alpha1.KindSubscription, MaxNameLength, subscribe + `"deduplication":{"keyBySchema":{"%s":["id"]}}`, name,
+			subscription, MaxNameLength, subscribe + `"deduplication":{"keyBySchema":{"%s":["id"]}}`, name,
 			"deduplication.keyBySchema", "a name of 1 to 253 characters",
 		},
-		{v1alpha1.KindSubscription, MaxRequirements, subscribe + `"requirements":[%s]`, list(requirement), "requirements", "at most 32 items"},
-		{v1alpha1.KindSubscription, MaxNameLength, subscribe + `"requirements":[{"name":"%s","property":"Retried"}]`, name, "requirements[0].name", tooLong},
-		{v1alpha1.KindSubscription, MaxNameLength, subscribe + `"boundary":{"operation":"%s","input":"created"}`, name, "boundary.operation", tooLong},
-		{v1alpha1.KindSubscription, MaxNameLength, subscribe + `"boundary":{"operation":"update","input":"%s"}`, name, "boundary.input", tooLong},
-		{v1alpha1.KindSubscription, MaxNameLength, subscribe + `"dispatch":{"poolRef":{"name":"%s"}}`, name, "dispatch.poolRef.name", tooLong},
-		{v1alpha1.KindRouter, MaxPaths, route + `"routing":{"key":[%s],"memberAssignment":"ConsistentHash"}`, list(`"p%d"`), "routing.key", "at most 8 items"},
-		{v1alpha1.KindRouter, MaxRequirements, route + `"requirements":[%s]`, list(requirement), "requirements", "at most 32 items"},
-		{v1alpha1.KindRouter, MaxNameLength, route + `"requirements":[{"name":"%s","property":"Ordered"}]`, name, "requirements[0].name", tooLong},
+		{subscription, MaxRequirements, subscribe + `"requirements":[%s]`, list(requirement), "requirements", "at most 32 items"},
+		{subscription, MaxNameLength, subscribe + `"requirements":[{"name":"%s","property":"Retried"}]`, name, "requirements[0].name", tooLong},
+		{subscription, MaxNameLength, subscribe + `"boundary":{"operation":"%s","input":"created"}`, name, "boundary.operation", tooLong},
+		{subscription, MaxNameLength, subscribe + `"boundary":{"operation":"update","input":"%s"}`, name, "boundary.input", tooLong},
+		{subscription, MaxNameLength, subscribe + `"dispatch":{"poolRef":{"name":"%s"}}`, name, "dispatch.poolRef.name", tooLong},
+		{router, MaxPaths, route + `"routing":{"key":[%s],"memberAssignment":"ConsistentHash"}`, list(`"p%d"`), "routing.key", "at most 8 items"},
+		{router, MaxRequirements, route + `"requirements":[%s]`, list(requirement), "requirements", "at most 32 items"},
+		{router, MaxNameLength, route + `"requirements":[{"name":"%s","property":"Ordered"}]`, name, "requirements[0].name", tooLong},
 	}
 	refusals := make([]Refusal, len(limits))
 	for i, l := range limits {

@@ -88,14 +88,14 @@ func Start(options Options) (*Cluster, error) {
 }
 
 func findAssets() (string, error) {
-	const mend = "set it to a folder that holds etcd, kube-apiserver and kubectl, or use make, which fetches them"
+	const fix = "set it to a folder that holds etcd, kube-apiserver and kubectl, or use make, which fetches them"
 	assets := os.Getenv("KUBEBUILDER_ASSETS")
 	if assets == "" {
-		return "", errors.New("KUBEBUILDER_ASSETS is not set: " + mend)
+		return "", errors.New("KUBEBUILDER_ASSETS is not set: " + fix)
 	}
 	for _, name := range []string{"etcd", "kube-apiserver", "kubectl"} {
 		if _, err := os.Stat(filepath.Join(assets, name)); err != nil {
-			return "", fmt.Errorf("KUBEBUILDER_ASSETS: %w: %s", err, mend)
+			return "", fmt.Errorf("KUBEBUILDER_ASSETS: %w: %s", err, fix)
 		}
 	}
 	return filepath.Abs(assets)

@@ -30,9 +30,12 @@ const (
 // operator's permissions and no more. The first call applies config/rbac.
 func (c *Cluster) OperatorKubeconfig() (string, error) { return c.operatorKubeconfig() }
 
+func (c *Cluster) createOperatorNamespace() error {
+	return client.IgnoreAlreadyExists(c.Client.Create(context.Background(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: OperatorNamespace}}))
+}
+
 func (c *Cluster) installOperatorIdentity() (string, error) {
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: OperatorNamespace}}
-	if err := c.Client.Create(context.Background(), namespace); client.IgnoreAlreadyExists(err) != nil {
+	if err := c.createOperatorNamespace(); err != nil {
 		return "", err
 	}
 	if err := c.apply("rbac", rbac.Kustomization); err != nil {

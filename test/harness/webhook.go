@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"fmt"
-	"io"
 	"net"
 	"strings"
 	"time"
@@ -73,41 +72,4 @@ func (c *Cluster) AwaitDenial(ctx context.Context, object client.Object, patch c
 // IsDenial reports whether the error is our webhook's refusal.
 func IsDenial(err error) bool {
 	return err != nil && strings.Contains(err.Error(), `.topology.conseqa.dev" denied the request`)
-}
-
-// Balance stands in for a Service until the context ends: each connection to the
-// address that it returns goes to the next of the replicas that accepts it.
-func Balance(ctx context.Context, replicas ...string) (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	context.AfterFunc(ctx, func() { listener.Close() })
-	go func() {
-		for first := 0; ; first++ {
-			caller, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go relay(caller, replicas, first)
-		}
-	}()
-	return listener.Addr().String(), nil
-}
-
-func relay(caller net.Conn, replicas []string, first int) {
-	defer caller.Close()
-	for i := range replicas {
-		replica, err := net.Dial("tcp", replicas[(first+i)%len(replicas)])
-		if err != nil {
-			continue
-		}
-		// Either side may end the connection, and how does not matter.
-		go func() {
-			_, _ = io.Copy(replica, caller)
-			replica.Close()
-		}()
-		_, _ = io.Copy(caller, replica)
-		return
-	}
 }

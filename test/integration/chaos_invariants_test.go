@@ -21,12 +21,6 @@ import (
 	"conseqa.dev/conseqa-operator/test/expect"
 )
 
-func listOf(kind v1alpha1.Kind) *unstructured.UnstructuredList {
-	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(string(kind) + "List"))
-	return list
-}
-
 func typed(content *unstructured.Unstructured) (v1alpha1.Object, error) {
 	object := v1alpha1.Kind(content.GetKind()).New()
 	return object, runtime.DefaultUnstructuredConverter.FromUnstructured(content.Object, object)
@@ -45,7 +39,7 @@ func (c *chaos) byRef(list *unstructured.UnstructuredList) map[v1alpha1.ObjectRe
 func (c *chaos) stored() *unstructured.UnstructuredList {
 	all := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List"}}
 	for _, kind := range v1alpha1.Kinds {
-		list := listOf(kind)
+		list := untypedList(kind)
 		c.until(func() error { return c.cluster.Client.List(c.Context(), list) })
 		all.Items = append(all.Items, list.Items...)
 	}
@@ -109,7 +103,7 @@ func (c *chaos) watchInvariants() {
 		history := requirementHistory{}
 		c.background(func(ctx context.Context) {
 			// A new watch begins with the objects as they are, so it cannot have expired.
-			events, err := c.cluster.Client.Watch(ctx, listOf(kind))
+			events, err := c.cluster.Client.Watch(ctx, untypedList(kind))
 			if err == nil {
 				for event := range events.ResultChan() {
 					if version, isObject := event.Object.(*unstructured.Unstructured); isObject && version.GetKind() == string(kind) {

@@ -106,7 +106,8 @@ func TestGitOpsHealthFollowsStatus(t *testing.T) {
 		for _, version := range past.versions(t, object) {
 			got = append(got, scripts.judge(t, version).status)
 		}
-		if got = slices.Compact(got); !slices.Equal(got, want) {
+		got = slices.Compact(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s read %v, want %v", object.Ref(), got, want)
 		}
 

@@ -1,14 +1,11 @@
 package integration
 
 import (
-	"context"
 	"os"
-	"strings"
 	"testing"
 
 	lua "github.com/yuin/gopher-lua"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -109,50 +106,4 @@ func asServed(t *testing.T, object v1alpha1.Object) *unstructured.Unstructured {
 	served.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(string(object.Ref().Kind)))
 	must(t, cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(object), served))
 	return served
-}
-
-// history holds, for each kind, the resourceVersion from which to read it.
-type history map[v1alpha1.Kind]string
-
-func untypedList(kind v1alpha1.Kind) *unstructured.UnstructuredList {
-	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(string(kind) + "List"))
-	return list
-}
-
-func startHistory(t *testing.T) history {
-	t.Helper()
-	start := history{}
-	for _, kind := range v1alpha1.Kinds {
-		list := untypedList(kind)
-		must(t, cluster.Client.List(t.Context(), list, client.Limit(1)))
-		start[kind] = list.GetResourceVersion()
-	}
-	return start
-}
-
-// versions returns every version so far of the test's objects of last's kind. It
-// annotates last, and knows by that write where the watch has caught up.
-func (h history) versions(t *testing.T, last v1alpha1.Object) (versions []*unstructured.Unstructured) {
-	t.Helper()
-	must(t, cluster.Client.Patch(t.Context(), last, mergePatch(t, "metadata: {annotations: {history: end}}")))
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	kind := last.Ref().Kind
-	watch, err := cluster.Client.Watch(ctx, untypedList(kind), &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: h[kind]}})
-	must(t, err)
-	defer watch.Stop()
-	for {
-		event := <-watch.ResultChan()
-		version, ok := event.Object.(*unstructured.Unstructured)
-		if !ok {
-			t.Fatalf("the watch of %s ended early: %v", kind, event.Object)
-		}
-		if strings.HasPrefix(version.GetNamespace(), namespacePrefix(t)) {
-			versions = append(versions, version)
-		}
-		if version.GetResourceVersion() == last.GetResourceVersion() {
-			return versions
-		}
-	}
 }

@@ -72,8 +72,9 @@ func TestGitOpsAnyOrderIsNeverDegraded(t *testing.T) {
 	change := map[v1alpha1.Kind]string{
 		v1alpha1.KindTopic:         "{" + withoutTransport + "}",
 		v1alpha1.KindExecutionPool: "{memberConcurrency: {limit: 4}}",
-		v1alpha1.KindSubscription:  "{" + withTransport + ", dispatch: {routing: null, lanes: {assignment: ByGroupingKey, concurrency: {type: Bounded, limit: 1}}}}",
-		v1alpha1.KindRouter:        "{requirements: null}",
+		v1alpha1.KindSubscription: "{" + withTransport + ", dispatch: {routing: null, " +
+			"lanes: {assignment: ByGroupingKey, concurrency: {type: Bounded, limit: 1}}}}",
+		v1alpha1.KindRouter: "{requirements: null}",
 	}
 
 	var stored []v1alpha1.Object

@@ -29,7 +29,8 @@ func TestOperatorPermissions(t *testing.T) {
 	operator, err := client.New(config, client.Options{})
 	must(t, err)
 
-	everywhere := sets.New("create events.k8s.io/events", "create authentication.k8s.io/tokenreviews", "create authorization.k8s.io/subjectaccessreviews",
+	everywhere := sets.New("create events.k8s.io/events",
+		"create authentication.k8s.io/tokenreviews", "create authorization.k8s.io/subjectaccessreviews",
 		// Kubernetes grants these to everyone.
 		"create authentication.k8s.io/selfsubjectreviews",
 		"create authorization.k8s.io/selfsubjectaccessreviews", "create authorization.k8s.io/selfsubjectrulesreviews")

@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"crypto/tls"
 	"fmt"
 	"net/http"
 	"os"
@@ -155,28 +154,4 @@ func (i installation) requireCleanUninstall(t *testing.T, uninstall func()) {
 	if left := i.kubectl(t, "get", installedKinds, "-A", "-o", "name"); strings.Contains(left, "conseqa") {
 		t.Errorf("uninstalling left something of the operator's among:\n%s", left)
 	}
-}
-
-// awaitResponse waits until a GET, with the bearer token if there is one, has that status.
-func awaitResponse(t *testing.T, url, token string, want int) {
-	t.Helper()
-	// The operator signs its own certificate.
-	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}
-	prober := http.Client{Timeout: patience, Transport: transport}
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-	must(t, err)
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	eventually(t, func() error {
-		response, err := prober.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != want {
-			return fmt.Errorf("%s: %s, want %d", url, response.Status, want)
-		}
-		return nil
-	})
 }

@@ -1,10 +1,8 @@
 package integration
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -101,23 +99,6 @@ func (p prometheusServer) compare(t *testing.T, query string, want figures) erro
 func (p prometheusServer) await(t *testing.T, query string, want figures) {
 	t.Helper()
 	eventually(t, func() error { return p.compare(t, query, want) })
-}
-
-// scrape reads a replica's metrics as a client other than Prometheus.
-func scrape(t *testing.T, address, token string) (status int, body string) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+address+"/metrics", nil)
-	must(t, err)
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}
-	response, err := (&http.Client{Transport: transport, Timeout: patience}).Do(request)
-	must(t, err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	must(t, err)
-	return response.StatusCode, string(text)
 }
 
 // replayMetrics keeps a stopped replica's last series in Prometheus.
@@ -256,11 +237,4 @@ func requireTerseLabels(t *testing.T, api promv1.API) {
 	if got := fmt.Sprint(slices.Sorted(maps.Keys(names))); got != want {
 		t.Errorf("the labels are %s, want %s", got, want)
 	}
-}
-
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	address, err := harness.FreeAddress()
-	must(t, err)
-	return address
 }

@@ -49,18 +49,6 @@ func startObserver(t *testing.T, flags ...string) runningObserver {
 	return o
 }
 
-// pageAt is empty if nothing answers.
-func pageAt(address string) string {
-	response, err := http.Get("http://" + address)
-	if err != nil {
-		return ""
-	}
-	defer response.Body.Close()
-	var page bytes.Buffer
-	_, _ = page.ReadFrom(response.Body) // What was read will do.
-	return page.String()
-}
-
 func (o runningObserver) awaitMetric(t *testing.T, line string) {
 	t.Helper()
 	awaitTrue(t, "the metric "+line, func() bool { return strings.Contains(pageAt(o.metrics+"/metrics"), "\n"+line+"\n") })
@@ -116,7 +104,8 @@ func (s shop) awaitReport(t *testing.T, words string) *v1alpha1.Observation {
 		for _, witness := range r.Witnesses {
 			line += fmt.Sprintf(" %s=%d", witness.Fact, witness.Count)
 		}
-		if line += ": " + r.Message; !strings.Contains(line, words) {
+		line += ": " + r.Message
+		if !strings.Contains(line, words) {
 			return fmt.Errorf("the report is %q, want %q in it", line, words)
 		}
 		return nil

@@ -71,7 +71,8 @@ func TestRealVirtualServiceEdit(t *testing.T) {
 	s := readyShop(t)
 	s.realizePool(t, "StatefulSet")
 	service := s.realizeRouter(t)
-	const routes = "{hosts: [api], http: [{retries: {attempts: 0}, route: [{destination: {host: api}, weight: %d}, {destination: {host: canary}, weight: %d}]}]}"
+	const routes = "{hosts: [api], http: [{retries: {attempts: 0}, " +
+		"route: [{destination: {host: api}, weight: %d}, {destination: {host: canary}, weight: %d}]}]}"
 	await(t, s.router, confirmed)
 
 	edit(t, service, fmt.Sprintf(routes, 90, 10))

@@ -2,9 +2,6 @@ package integration
 
 import (
 	"fmt"
-	"io"
-	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -12,23 +9,6 @@ import (
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 )
-
-// gauge is the value of one series, or 0 if the operator does not export it.
-func gauge(t *testing.T, address, series string) (value float64) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+address+"/metrics", nil)
-	must(t, err)
-	response, err := http.DefaultClient.Do(request)
-	must(t, err)
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	must(t, err)
-	if _, rest, found := strings.Cut(string(body), "\n"+series+" "); found {
-		_, err = fmt.Sscan(rest, &value)
-		must(t, err)
-	}
-	return value
-}
 
 func verifications(t *testing.T, address string) float64 {
 	t.Helper()

@@ -11,24 +11,11 @@ import (
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/test/harness"
 )
-
-// requireNeverTrue looks at every version of an object since the history began.
-func requireNeverTrue(t *testing.T, past history, object v1alpha1.Object, conditionType string) {
-	t.Helper()
-	for _, version := range past.versions(t, object) {
-		seen := object.Ref().Kind.New()
-		must(t, cluster.Client.Scheme().Convert(version, seen, nil))
-		if seen.Ref() == object.Ref() && meta.IsStatusConditionTrue(seen.CommonStatus().Conditions, conditionType) {
-			t.Errorf("%s had %s=True at resourceVersion %s", seen.Ref(), conditionType, seen.GetResourceVersion())
-		}
-	}
-}
 
 func TestRealContradictionSurvivesARestart(t *testing.T) {
 	withOwnOperator(t)
@@ -139,7 +126,8 @@ func servedVersionChanged(t *testing.T) {
 	serveKafkaTopic(t, "v1")
 	// The server lets a watch on the old version run on for a moment.
 	time.Sleep(quietPeriod)
-	kubectl(t, "patch", "kafkatopics.v1.kafka.strimzi.io", kafkaTopic.GetName(), "-n", changing.namespace, "--type=merge", `--patch={"spec": {"partitions": 1}}`)
+	kubectl(t, "patch", "kafkatopics.v1.kafka.strimzi.io", kafkaTopic.GetName(), "-n", changing.namespace,
+		"--type=merge", `--patch={"spec": {"partitions": 1}}`)
 	await(t, changing.subscription, "Ready=True")
 	await(t, steady.topic, contradicted)
 	requireNeverTrue(t, past, steady.subscription, v1alpha1.ConditionReady)

@@ -29,12 +29,13 @@ var unreadableKinds = map[string]string{
 func TestRefusedKindsCostFewRequestsHoweverManyAreNamed(t *testing.T) {
 	withOwnOperator(t)
 	var requests atomic.Int64
-	operator, err := launchOperator(cluster, "--settle-period=1h", proxyOperator(t, cluster, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+	counted := proxyOperator(t, cluster, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.Method == http.MethodGet {
 			requests.Add(1)
 		}
 		server.ServeHTTP(w, r)
-	}))
+	})
+	operator, err := launchOperator(cluster, counted, "--settle-period=1h")
 	must(t, err)
 	t.Cleanup(operator.Kill)
 

@@ -32,11 +32,13 @@ func TestAConfigMapContradictsAtOnceAndConfirmsAfterARollout(t *testing.T) {
 	tuning, later := s.createReal(t, fmt.Sprintf(configMapManifest, "tuning")), s.createReal(t, fmt.Sprintf(configMapManifest, "later"))
 	workload := s.createReal(t, fmt.Sprintf(workloadManifest, "Deployment"))
 	restart := func(round int) {
-		must(t, cluster.Client.Patch(t.Context(), workload, mergePatch(t, "spec: "+fmt.Sprintf(fromConfigMap, round)), client.FieldOwner("kubectl-rollout")))
+		must(t, cluster.Client.Patch(t.Context(), workload, mergePatch(t, "spec: "+fmt.Sprintf(fromConfigMap, round)),
+			client.FieldOwner("kubectl-rollout")))
 		rollOut(t, workload)
 	}
 	restart(1)
-	edit(t, s.pool, "{handover: Lease, realizedBy: {apiGroup: apps, kind: Deployment, name: worker}, settings: [{fact: MemberConcurrency, name: worker.threads}]}")
+	edit(t, s.pool, "{handover: Lease, realizedBy: {apiGroup: apps, kind: Deployment, name: worker}, "+
+		"settings: [{fact: MemberConcurrency, name: worker.threads}]}")
 	awaitBasis(t, s.subscription, v1alpha1.FactMemberConcurrency, v1alpha1.BasisConfirmed)
 
 	wantNoWork := watchWork(t, tap, address)
@@ -96,7 +98,9 @@ func TestABrokersObjectElsewhereMustConsent(t *testing.T) {
 	s, kafka := readyShop(t), newShop(t)
 	kafkaTopic := kafka.createReal(t, fmt.Sprintf(kafkaTopicManifest, "v1", 1))
 	edit(t, s.topic, "{realizedBy: {apiGroup: kafka.strimzi.io, kind: KafkaTopic, name: events, namespace: "+kafka.namespace+"}}")
-	for _, step := range [][2]string{{"other", "Unproven:RealizationNotFound"}, {"other, " + s.namespace, "Proven"}, {"", "Unproven:RealizationNotFound"}} {
+	for _, step := range [][2]string{
+		{"other", "Unproven:RealizationNotFound"}, {"other, " + s.namespace, "Proven"}, {"", "Unproven:RealizationNotFound"},
+	} {
 		must(t, cluster.Client.Patch(t.Context(), kafkaTopic,
 			mergePatch(t, fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.AllowedNamespacesAnnotation, step[0]))))
 		await(t, s.subscription, "per-order="+step[1])

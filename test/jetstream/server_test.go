@@ -45,7 +45,8 @@ func (s *stage) overlapAt(expected behavior) int {
 			return attempt
 		}
 		var retried bool
-		if held, retried = s.failAndAwaitRetry(held, attempt < expected.attempts); !retried {
+		held, retried = s.failAndAwaitRetry(held, attempt < expected.attempts)
+		if !retried {
 			break
 		}
 	}

@@ -55,7 +55,8 @@ func replayIn(w world, b behaviour, inLanes bool, breach violations, run *counte
 			return fmt.Errorf("step %d has an unknown place", i+1)
 		}
 		var enabled bool
-		if broken, enabled = m.apply(&now, at); !enabled {
+		broken, enabled = m.apply(&now, at)
+		if !enabled {
 			return fmt.Errorf("step %d is not enabled", i+1)
 		}
 	}

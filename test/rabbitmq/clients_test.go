@@ -165,7 +165,8 @@ func (s *stage) givesUp(expected bool) bool {
 	for range endless {
 		must(s.T, held.Reject(true))
 		var retried bool
-		if held, retried = await(deliveries, !expected); !retried {
+		held, retried = await(deliveries, !expected)
+		if !retried {
 			return true
 		}
 	}
