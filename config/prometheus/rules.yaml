@@ -3,7 +3,7 @@
 # `and on (job, instance) topk(1, conseqa_leader_since_timestamp_seconds)` keeps the
 # series of the newest leader, since those of an old one can linger for minutes.
 # `ALERTS{...} unless on () conseqa_leader_since_timestamp_seconds` keeps an alert
-# firing while no replica leads: no news is not a mend.
+# firing while no replica leads, when nothing can show that it has been fixed.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
