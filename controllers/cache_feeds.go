@@ -32,7 +32,7 @@ func (c *cache) Start(ctx context.Context) error {
 // NeedLeaderElection is false: a standby fills its cache too, so that it can take over at once.
 func (*cache) NeedLeaderElection() bool { return false }
 
-// supply sees to it that all that a declaration reads is followed, and kept in enough detail.
+// supply starts a feed for each kind that a declaration reads, and fetches any object of which too little was kept.
 func (c *cache) supply(declaration v1alpha1.ObjectRef) {
 	for _, query := range c.verifier.Objects().Reads(declaration) {
 		f := c.real[query.GroupKind]
@@ -105,7 +105,8 @@ func (c *cache) review(now time.Time) {
 	var answering time.Duration
 	for _, f := range c.own {
 		answering = max(answering, f.currentFor(now))
-		if failing := f.failingFor(now); failing >= refusalPatience && failing%watchPatience < time.Second {
+		failing := f.failingFor(now)
+		if logIsDue := failing >= refusalPatience && failing%watchPatience < time.Second; logIsDue {
 			log.FromContext(c.running).Error(f.cause, "The watch is failing, so no new proof is written", "kind", f.kind)
 		}
 	}

@@ -5,11 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/keymutex"
-
-	"github.com/prometheus/client_golang/prometheus"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/controllers/metrics"
@@ -17,109 +16,109 @@ import (
 	"conseqa.dev/conseqa-operator/test/fixture"
 )
 
-// bench is a leader's cache and writer, which a test feeds by hand. What needs a server is in test/integration.
-type bench struct {
+// leader is an operator's cache and writer, which a test feeds by hand. What needs a server is in test/integration.
+type leader struct {
 	*fixture.Shop
 	cache  *cache
 	writer *statusWriter
 }
 
-func newBench(t *testing.T) *bench {
+func newLeader(t *testing.T) *leader {
 	t.Helper()
-	b := &bench{Shop: fixture.NewShop(), cache: newCache(nil, nil)}
-	b.cache.running = t.Context()
+	l := &leader{Shop: fixture.NewShop(), cache: newCache(nil, nil)}
+	l.cache.running = t.Context()
 	work := &metrics.Work{Verification: prometheus.NewHistogram(prometheus.HistogramOpts{})}
-	b.writer = &statusWriter{cache: b.cache, proving: keymutex.NewHashed(1), work: work}
+	l.writer = &statusWriter{cache: l.cache, proving: keymutex.NewHashed(1), work: work}
 	queue := NewFairQueue()
 	t.Cleanup(queue.ShutDown)
-	if err := b.cache.lead(t.Context(), queue); err != nil {
+	if err := l.cache.lead(t.Context(), queue); err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range b.cache.own {
+	for _, f := range l.cache.own {
 		f.Report(nil)
 	}
-	b.put(b.Objects()...)
-	return b
+	l.put(l.Objects()...)
+	return l
 }
 
-func (b *bench) put(objects ...v1alpha1.Object) {
+func (l *leader) put(objects ...v1alpha1.Object) {
 	for _, object := range objects {
-		b.cache.put((&ownFeed{}).Reduce(object.DeepCopyObject()))
+		l.cache.put((&ownFeed{}).Reduce(object.DeepCopyObject()))
 	}
 }
 
 // store acts as if the Subscription's status had been written, and returns whether it says Ready.
-func (b *bench) store(t *testing.T) bool {
+func (l *leader) store(t *testing.T) bool {
 	t.Helper()
-	_, verified := b.writer.verify(b.Subscription.Ref())
+	_, verified := l.writer.verify(l.Subscription.Ref())
 	if verified == nil {
 		t.Fatal("the status is held back")
 	}
-	b.put(verified)
+	l.put(verified)
 	return verified.CommonStatus().Ready()
 }
 
-func (b *bench) held() bool {
-	_, verified := b.writer.verify(b.Subscription.Ref())
+func (l *leader) held() bool {
+	_, verified := l.writer.verify(l.Subscription.Ref())
 	return verified == nil
 }
 
-func (b *bench) drain() (count int) {
-	for ; b.cache.queue.Len() > 0; count++ {
-		ref, _ := b.cache.queue.Get()
-		b.cache.queue.Done(ref)
+func (l *leader) drain() (count int) {
+	for ; l.cache.queue.Len() > 0; count++ {
+		ref, _ := l.cache.queue.Get()
+		l.cache.queue.Done(ref)
 	}
 	return count
 }
 
 func TestASpecThatChangesAtTheSameGenerationIsLinkedAgain(t *testing.T) {
-	b := newBench(t)
-	b.Subscription.Spec.Dispatch.PoolRef.Name = "restored"
-	b.put(b.Subscription)
-	if b.store(t) {
+	l := newLeader(t)
+	l.Subscription.Spec.Dispatch.PoolRef.Name = "restored"
+	l.put(l.Subscription)
+	if l.store(t) {
 		t.Error("it is Ready with a pool that does not exist")
 	}
-	b.Pool.Name = "restored"
-	b.drain()
-	b.put(b.Pool)
-	if queued := b.drain(); queued != 3 || !b.store(t) {
+	l.Pool.Name = "restored"
+	l.drain()
+	l.put(l.Pool)
+	if queued := l.drain(); queued != 3 || !l.store(t) {
 		t.Errorf("the new pool queued %d objects, want itself, its user and that one's Topic, and a Ready user", queued)
 	}
 }
 
 func TestAStaleCacheOnlyWithdraws(t *testing.T) {
-	b := newBench(t)
-	b.store(t)
-	pools := b.cache.own[1]
+	l := newLeader(t)
+	l.store(t)
+	pools := l.cache.own[1]
 	pools.Report(errWatchEnded)
 
-	b.Topic.Spec.Ordering = v1alpha1.OrderingNone
-	b.put(b.Topic)
-	if b.store(t) {
+	l.Topic.Spec.Ordering = v1alpha1.OrderingNone
+	l.put(l.Topic)
+	if l.store(t) {
 		t.Fatal("the loss was not written")
 	}
-	b.Topic.Spec.Ordering = v1alpha1.OrderingWithinGroup
-	b.put(b.Topic)
-	if !b.held() {
+	l.Topic.Spec.Ordering = v1alpha1.OrderingWithinGroup
+	l.put(l.Topic)
+	if !l.held() {
 		t.Fatal("the proof came back while the pools could not be seen")
 	}
-	b.drain()
+	l.drain()
 	pools.Report(nil)
-	if queued := b.drain(); queued != 1 || !b.store(t) {
+	if queued := l.drain(); queued != 1 || !l.store(t) {
 		t.Errorf("the watch came back, and queued %d objects", queued)
 	}
 }
 
 func TestAWrittenObjectWaitsForItsEvent(t *testing.T) {
-	b := newBench(t)
-	stored, _ := b.writer.verify(b.Subscription.Ref())
-	b.cache.replaced(stored)
-	if !b.held() {
+	l := newLeader(t)
+	stored, _ := l.writer.verify(l.Subscription.Ref())
+	l.cache.replaced(stored)
+	if !l.held() {
 		t.Error("a write was tried that could only conflict")
 	}
-	b.put(b.Subscription)
-	b.cache.replaced(stored) // the event has overtaken the reply
-	if b.held() {
+	l.put(l.Subscription)
+	l.cache.replaced(stored) // the event has overtaken the reply
+	if l.held() {
 		t.Error("it waits for an event that has come")
 	}
 }

@@ -45,7 +45,7 @@ func shared[S ~string](s S) S { return S(unique.Make(string(s)).Value()) }
 // allowedLimit is how many of its allowed namespaces a Topic that is too large keeps. The others read it as not found.
 const allowedLimit = 1000
 
-// dropKeys leaves of a spec that is too large what links it to other objects, and its requirements' names.
+// dropKeys cuts a spec that is too large down to its links to other objects and its requirements' names.
 // Only a Topic or Subscription can be that large.
 func dropKeys(object v1alpha1.Object) {
 	switch object := object.(type) {

@@ -43,7 +43,8 @@ func TestANamespaceWritesOneHeavyObjectAtATime(t *testing.T) {
 			for len(started) > 0 {
 				got = append(got, <-started)
 			}
-			if slices.Sort(got); !slices.Equal(got, want) {
+			slices.Sort(got)
+			if !slices.Equal(got, want) {
 				t.Errorf("after %s, %v started, want %v", after, got, want)
 			}
 		}
@@ -71,7 +72,8 @@ func TestHungNamespacesLeaveWritersFree(t *testing.T) {
 		for range AllWriters {
 			go func() {
 				for ref, shutdown := queue.Get(); !shutdown; ref, shutdown = queue.Get() {
-					if started <- ref; ref.Namespace != "healthy" {
+					started <- ref
+					if ref.Namespace != "healthy" {
 						<-recovered
 					}
 					queue.Done(ref)

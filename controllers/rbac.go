@@ -1,8 +1,7 @@
 package controllers
 
-// All that the operator may do, but for reading the kinds in internal/evidence, and for config/webhook/certificate.yaml.
-// `make generate` writes these to config/rbac/role.yaml,
-// which both Kustomize and the Helm chart install.
+// `make generate` writes these rights to config/rbac/role.yaml, which both Kustomize and the Helm chart install.
+// The operator's only others are to read the kinds in internal/evidence, and those in config/webhook/certificate.yaml.
 
 // Verify, and report.
 // +kubebuilder:rbac:groups=topology.conseqa.dev,resources=topics;subscriptions;routers;executionpools,verbs=list;watch

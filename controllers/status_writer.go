@@ -9,8 +9,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/keymutex"
@@ -85,33 +83,6 @@ func (w *statusWriter) verify(ref v1alpha1.ObjectRef) (stored, verified v1alpha1
 		return nil, nil
 	}
 	return stored, verified
-}
-
-// claimsNoMore reports whether a status at most withdraws something, which is safe even on a stale cache.
-func claimsNoMore(verified, stored v1alpha1.Object) bool {
-	sameSpec := verified.CommonStatus().ObservedGeneration == stored.CommonStatus().ObservedGeneration
-	return sameSpec && claims(stored).IsSuperset(claims(verified))
-}
-
-// claims lists all that a status says holds.
-func claims(object v1alpha1.Object) sets.Set[string] {
-	held := sets.New[string]()
-	for _, condition := range object.CommonStatus().Conditions {
-		if condition.Status == metav1.ConditionTrue {
-			held.Insert("condition " + condition.Type)
-		}
-	}
-	if boundary, isBoundary := object.(v1alpha1.Boundary); isBoundary {
-		for _, proof := range boundary.BoundaryStatus().Proofs {
-			if proof.Verdict == v1alpha1.VerdictProven {
-				held.Insert("proof " + proof.Name)
-			}
-		}
-		for _, guarantee := range boundary.BoundaryStatus().Guarantees {
-			held.Insert(fmt.Sprint("guarantee ", guarantee))
-		}
-	}
-	return held
 }
 
 // isTooLarge also knows etcd's two refusals, which the server passes on only as text.

@@ -21,7 +21,7 @@ type audience struct {
 	access    authorizationclient.SubjectAccessReviewInterface
 	user      authenticationv1.UserInfo
 	namespace string
-	// answers has, under no name, those for a whole kind.
+	// answers remembers each review. A reference with no name stands for a whole kind.
 	answers map[v1alpha1.ObjectRef]bool
 }
 
@@ -29,8 +29,8 @@ func newAudience(access authorizationclient.SubjectAccessReviewInterface, reques
 	return &audience{access, request.UserInfo, request.Namespace, map[v1alpha1.ObjectRef]bool{}}
 }
 
-// mayHearOf reports whether an object may be named: it is in the edit's namespace, or the user may get it.
-func (a *audience) mayHearOf(ctx context.Context, ref v1alpha1.ObjectRef) bool {
+// mayName reports whether an object may be named: it is in the edit's namespace, or the user may get it.
+func (a *audience) mayName(ctx context.Context, ref v1alpha1.ObjectRef) bool {
 	wholeKind := v1alpha1.ObjectRef{Kind: ref.Kind, Namespace: ref.Namespace}
 	return ref.Namespace == a.namespace || a.mayGet(ctx, wholeKind) || a.mayGet(ctx, ref)
 }

@@ -69,7 +69,7 @@ func ownEdit(request admission.Request, ref v1alpha1.ObjectRef) (*edit, error) {
 	if err != nil || bytes.Equal(oldSpec, nextSpec) {
 		return nil, err
 	}
-	// A new declaration costs a proof only as the second to claim a boundary, and then is not Ready itself. That is how a rename begins.
+	// A create is never denied: a rename begins with a second object for one spec.boundary, and a first install may come in any order.
 	e := &edit{catchUp: catchUpOwn(ref, old), apply: setOwn(ref, next), deniable: old != nil && next != nil}
 	was, wasTopic := old.(*v1alpha1.Topic)
 	is, isTopic := next.(*v1alpha1.Topic)
@@ -115,7 +115,7 @@ func mayBeRead(v *verify.Verifier, ref v1alpha1.RealRef) bool {
 	if v.Needs(ref) != evidence.NeedNothing {
 		return true
 	}
-	// Of a kind that is found by what it is about, as an autoscaler is, a digest is kept though nobody names it.
+	// An autoscaler, for one, is found by its target, so it matters though nobody names it.
 	unnamed, _ := evidence.Keep(ref, nil, evidence.NeedNothing)
 	foundBySubject := !unnamed.Lacks(evidence.NeedDigest)
 	return foundBySubject && v.Objects().ReadsIn(evidence.ScopeOf(ref))

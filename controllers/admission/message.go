@@ -57,7 +57,7 @@ func (p *page) add(ctx context.Context, noun string, notices []notice) {
 			leftOut++
 			continue
 		}
-		if !p.to.mayHearOf(ctx, n.object) {
+		if !p.to.mayName(ctx, n.object) {
 			hidden++
 			continue
 		}
@@ -88,7 +88,7 @@ func (p *page) addLost(ctx context.Context, lost []impact.Change) {
 func (p *page) describe(ctx context.Context, lost impact.Change) string {
 	obstacle := lost.Obstacles[0]
 	cause := obstacle.Message
-	if !p.to.mayHearOf(ctx, obstacle.ObjectRef) {
+	if !p.to.mayName(ctx, obstacle.ObjectRef) {
 		cause = fmt.Sprintf("see %s, and the %s of another namespace.", obstacle.Field, obstacle.ObjectRef.Kind)
 	}
 	return fmt.Sprintf("%s would lose the proof of %s (%s). %s: %s", lost.Object, text.Word(lost.Requirement), lost.Claim, obstacle.Reason, cause)

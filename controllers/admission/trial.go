@@ -36,6 +36,7 @@ func (j *judge) try(ctx context.Context, view *verify.Verifier, e *edit) (*impac
 func awaitedBy(trial *impact.Trial) sets.Set[evidence.Query] {
 	awaited := sets.New[evidence.Query]()
 	for _, v := range []*verify.Verifier{trial.Before, trial.After} {
+		// RestsOn visits every query, since this never says yes.
 		note := func(query evidence.Query) bool {
 			if v.Real().Awaits(query) {
 				awaited.Insert(query)

@@ -107,7 +107,8 @@ func (t *table[T]) add(id string, definition T) {
 	if t.byID == nil {
 		t.byID = map[string]T{}
 	}
-	t.all, t.byID[id] = append(t.all, definition), definition
+	t.all = append(t.all, definition)
+	t.byID[id] = definition
 }
 
 // find returns the definition that a reference names, or reports it missing

@@ -16,14 +16,14 @@ const (
 )
 
 var (
-	sortPrefix = regexp.MustCompile(`^(topic|pool|router|operation|op|input)\.`)
+	kindPrefix = regexp.MustCompile(`^(topic|pool|router|operation|op|input)\.`)
 	wordStart  = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	separators = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
 // slug makes order-events of topic.order_events and of OrderEvents.
 func slug(id string) string {
-	words := wordStart.ReplaceAllString(sortPrefix.ReplaceAllString(id, ""), "$1-$2")
+	words := wordStart.ReplaceAllString(kindPrefix.ReplaceAllString(id, ""), "$1-$2")
 	return strings.Trim(separators.ReplaceAllString(strings.ToLower(words), "-"), "-")
 }
 
@@ -33,43 +33,44 @@ func clipTo(name string, limit int) string {
 	return strings.TrimRight(name[:min(len(name), limit)], "-")
 }
 
-// claim is an object's wish for a name. The id is unique within the kind.
-type claim struct{ id, wish string }
+// naming is an object's id, which is unique within its kind, and the name that it would get if that were free.
+type naming struct{ id, wanted string }
 
-func claimOf(entry value) claim { return claim{entry.name, slug(entry.name)} }
+func namingOf(entry value) naming { return naming{entry.name, slug(entry.name)} }
 
-// claim joins operation and input, unless the input's id already holds both.
-func (in *input) claim() claim {
-	operation, wish := slug(in.boundary.Operation), slug(in.boundary.Input)
-	if !strings.HasPrefix(wish+"-", operation+"-") {
-		wish = strings.Trim(operation+"-"+wish, "-")
+// naming joins operation and input, unless the input's id already holds both.
+func (in *input) naming() naming {
+	operation, wanted := slug(in.boundary.Operation), slug(in.boundary.Input)
+	if !strings.HasPrefix(wanted+"-", operation+"-") {
+		wanted = strings.Trim(operation+"-"+wanted, "-")
 	}
-	return claim{fmt.Sprintf("%q %q", in.boundary.Operation, in.boundary.Input), wish}
+	return naming{fmt.Sprintf("%q %q", in.boundary.Operation, in.boundary.Input), wanted}
 }
 
-// distinctNames names the items of one kind. A wish that is shared, empty or too
+// distinctNames names the items of one kind. A wanted name that is shared, empty or too
 // long gets a hash of the id, so that no name depends on the model's order.
-func distinctNames[T any](items []T, claimOf func(T) claim) []string {
-	claims := make([]claim, len(items))
-	wishes := map[string]int{}
+func distinctNames[T any](items []T, namingOf func(T) naming) []string {
+	namings := make([]naming, len(items))
+	uses := map[string]int{}
 	for i, item := range items {
-		claims[i] = claimOf(item)
-		wishes[claims[i].wish]++
+		namings[i] = namingOf(item)
+		uses[namings[i].wanted]++
 	}
 	names := make([]string, len(items))
 	var hashed []int
-	for i, c := range claims {
-		if names[i] = c.wish; wishes[c.wish] > 1 || c.wish == "" || len(c.wish) > nameLimit {
+	for i, n := range namings {
+		names[i] = n.wanted
+		if uses[n.wanted] > 1 || n.wanted == "" || len(n.wanted) > nameLimit {
 			hashed = append(hashed, i)
 		}
 	}
-	slices.SortFunc(hashed, func(a, b int) int { return cmp.Compare(claims[a].id, claims[b].id) })
+	slices.SortFunc(hashed, func(a, b int) int { return cmp.Compare(namings[a].id, namings[b].id) })
 	for _, i := range hashed {
-		stem := clipTo(cmp.Or(claims[i].wish, "id"), nameLimit-hashLength-1)
-		for sum := sha256.Sum256([]byte(claims[i].id)); wishes[names[i]] > 0; sum = sha256.Sum256(sum[:]) {
+		stem := clipTo(cmp.Or(namings[i].wanted, "id"), nameLimit-hashLength-1)
+		for sum := sha256.Sum256([]byte(namings[i].id)); uses[names[i]] > 0; sum = sha256.Sum256(sum[:]) {
 			names[i] = fmt.Sprintf("%s-%x", stem, sum[:hashLength/2])
 		}
-		wishes[names[i]]++
+		uses[names[i]]++
 	}
 	return names
 }

@@ -63,7 +63,8 @@ func (m *model) readOperations(section value) {
 
 func (m *model) readInput(o *operation, declared value) *input {
 	in := &input{at: declared, boundary: v1alpha1.OperationInput{Operation: o.at.name, Input: declared.name}}
-	switch in.kind = choose(m, m.need(declared, "kind"), inputKinds); in.kind {
+	in.kind = choose(m, m.need(declared, "kind"), inputKinds)
+	switch in.kind {
 	case subscriptionInput:
 		m.expect(declared, subscriptionShape)
 		in.subscription = m.readSubscriptionInput(declared)

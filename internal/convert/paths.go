@@ -59,7 +59,8 @@ func (m *model) follow(s *schema, p path) (place, bool) {
 	var reached place
 	for i, name := range p.components {
 		if i > 0 {
-			if s = m.schemas.byID[reached.typeName]; s == nil && reached.typeName != "" {
+			s = m.schemas.byID[reached.typeName]
+			if s == nil && reached.typeName != "" {
 				m.refuse(p.at, "the path %s goes into %q, which is not in schemas and so has no field %q",
 					text.Word(p.String()), text.Word(reached.typeName), name)
 				return place{}, false
@@ -70,7 +71,8 @@ func (m *model) follow(s *schema, p path) (place, bool) {
 		if !ok {
 			return place{}, false
 		}
-		if reached = (place{reached.path + step.path, step.typeName}); len([]rune(reached.path)) > pathLimit {
+		reached = place{reached.path + step.path, step.typeName}
+		if len([]rune(reached.path)) > pathLimit {
 			m.refuse(p.at, "the path %s is over the limit of %d characters", text.Word(reached.path), pathLimit)
 			return place{}, false
 		}

@@ -24,7 +24,7 @@ func (m *model) readRequirements(o *operation) {
 		m.leftOut[sort] += len(m.items(section.field(sort)))
 	}
 	for _, in := range o.inputs.all {
-		numberNamesakes(in.requirements)
+		numberRepeatedNames(in.requirements)
 	}
 }
 
@@ -71,13 +71,15 @@ func (m *model) readRequirement(o *operation, item value, property v1alpha1.Prop
 // source reads "kind:id" or {kind, id}.
 func (m *model) source(v value) (kind string, id value) {
 	if v.is(yaml.MappingNode) {
-		if kind, _ = m.word(m.need(v, "kind")); kind == "input" {
+		kind, _ = m.word(m.need(v, "kind"))
+		if kind == "input" {
 			m.expect(v, closed("kind", "id"))
 			id = m.need(v, "id")
 		}
 	} else if word, ok := m.word(v); ok {
 		var rest string
-		if kind, rest, ok = strings.Cut(word, ":"); !ok {
+		kind, rest, ok = strings.Cut(word, ":")
+		if !ok {
 			m.refuse(v, "the source %q has no kind: for an input, write %q", word, "input:"+word)
 			return "", id
 		}
@@ -116,11 +118,12 @@ func (m *model) requiredKey(s *subscription, p path) v1alpha1.KeyFields {
 	return v1alpha1.KeyFields{KeyBySchema: tuples}
 }
 
-// numberNamesakes adds ".2" to a name's second use. No name has a dot of its own.
-func numberNamesakes(requirements []v1alpha1.Requirement) {
+// numberRepeatedNames adds ".2" to a name's second use. No name has a dot of its own.
+func numberRepeatedNames(requirements []v1alpha1.Requirement) {
 	uses := map[string]int{}
 	for i, required := range requirements {
-		if uses[required.Name]++; uses[required.Name] > 1 {
+		uses[required.Name]++
+		if uses[required.Name] > 1 {
 			requirements[i].Name += "." + strconv.Itoa(uses[required.Name])
 		}
 	}

@@ -44,7 +44,8 @@ func (m *model) readSchemas(section value) {
 		m.schemas.add(entry.name, &schema{at: entry})
 	}
 	for _, s := range m.schemas.all {
-		if s.fragment = s.at.field("source").given(); s.at.field("kind").given() {
+		s.fragment = s.at.field("source").given()
+		if s.at.field("kind").given() {
 			before := len(m.problems)
 			if fragment := choose(m, s.at.field("kind"), schemaIsFragment); len(m.problems) == before {
 				s.fragment = fragment
@@ -110,7 +111,8 @@ func (m *model) resolveField(s *schema, f *field) bool {
 	case unresolved:
 		f.state = resolving
 		target, ok := m.follow(s.source, m.path(f.at))
-		if f.place, f.state = target, resolved; !ok {
+		f.place, f.state = target, resolved
+		if !ok {
 			f.state = broken
 		}
 	case resolved, broken:

@@ -44,7 +44,8 @@ func (m *model) readSubscriptionInput(declared value) *subscription {
 	seen := map[*schema]bool{}
 	for _, item := range m.items(selected) {
 		if admitted := m.carriedSchema(s.topic, item); admitted != nil && !seen[admitted] {
-			seen[admitted], s.spec.Messages = true, append(s.spec.Messages, v1alpha1.SchemaName(admitted.at.name))
+			seen[admitted] = true
+			s.spec.Messages = append(s.spec.Messages, v1alpha1.SchemaName(admitted.at.name))
 		}
 	}
 	return s

@@ -112,23 +112,10 @@ func (r *resolver) flatten(mapping *yaml.Node) {
 		}
 		for pair := range slices.Chunk(source.Content, 2) {
 			if !seen[pair[0].Value] {
-				pairs, seen[pair[0].Value] = append(pairs, pair...), true
+				seen[pair[0].Value] = true
+				pairs = append(pairs, pair...)
 			}
 		}
 	}
 	mapping.Content = pairs
-}
-
-var (
-	bareWord      = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
-	reservedWords = []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-)
-
-// stringNode writes text so that every version of YAML reads it back unchanged.
-func stringNode(text string) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
-	if !bareWord.MatchString(text) || slices.Contains(reservedWords, strings.ToLower(text)) {
-		node.Style = yaml.DoubleQuotedStyle
-	}
-	return node
 }

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 	metavalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -35,21 +33,21 @@ func (m *model) write(namespace string) []byte {
 			m.refuse(at, "%s cannot be written: %v", at, err)
 		}
 	}
-	for i, name := range distinctNames(m.topics.all, func(t *topic) claim { return claimOf(t.at) }) {
+	for i, name := range distinctNames(m.topics.all, func(t *topic) naming { return namingOf(t.at) }) {
 		t := m.topics.all[i]
 		t.name = name
 		add(t.at, name, &v1alpha1.Topic{Spec: t.spec})
 	}
-	for i, name := range distinctNames(m.pools.all, func(p *pool) claim { return claimOf(p.at) }) {
+	for i, name := range distinctNames(m.pools.all, func(p *pool) naming { return namingOf(p.at) }) {
 		p := m.pools.all[i]
 		p.name = name
 		add(p.at, name, &v1alpha1.ExecutionPool{Spec: p.spec})
 	}
 	inputs := m.subscriptionInputs()
-	for i, name := range distinctNames(inputs, (*input).claim) {
+	for i, name := range distinctNames(inputs, (*input).naming) {
 		add(inputs[i].at, name, &v1alpha1.Subscription{Spec: inputs[i].subscriptionSpec()})
 	}
-	for i, name := range distinctNames(m.routers.all, func(r *router) claim { return claimOf(r.at) }) {
+	for i, name := range distinctNames(m.routers.all, func(r *router) naming { return namingOf(r.at) }) {
 		add(m.routers.all[i].at, name, &v1alpha1.Router{Spec: m.routers.all[i].spec()})
 	}
 	if out.Len() == 0 && m.problems == nil && m.dropped == nil {
@@ -87,42 +85,4 @@ func (m *model) writeObject(out *bytes.Buffer, at value, object v1alpha1.Object)
 	encoder.SetIndent(2)
 	encoder.CompactSeqIndent()
 	return cmp.Or(encoder.Encode(document), encoder.Close())
-}
-
-// leading is the order in which people write these fields. The rest follow by name.
-var leading = []string{
-	"name", "namespace", "property", "topicRef", "messages", "boundary", "operation", "type", "poolRef", "delivery", "grouping", "ordering",
-}
-
-func rank(key string) int {
-	if i := slices.Index(leading, key); i >= 0 {
-		return i
-	}
-	return len(leading)
-}
-
-// toNode lays out unstructured content, with lists of words on one line.
-func toNode(content any) *yaml.Node {
-	switch content := content.(type) {
-	case string:
-		return stringNode(content)
-	case []any:
-		node := &yaml.Node{Kind: yaml.SequenceNode}
-		for _, item := range content {
-			if _, word := item.(string); word {
-				node.Style = yaml.FlowStyle
-			}
-			node.Content = append(node.Content, toNode(item))
-		}
-		return node
-	case map[string]any:
-		node := &yaml.Node{Kind: yaml.MappingNode}
-		for _, key := range slices.SortedFunc(maps.Keys(content), func(a, b string) int {
-			return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
-		}) {
-			node.Content = append(node.Content, stringNode(key), toNode(content[key]))
-		}
-		return node
-	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(content)}
 }

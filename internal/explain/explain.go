@@ -86,8 +86,8 @@ func (e *explainer) explainBoundary(boundary v1alpha1.Boundary) (sections []*nod
 	if !chain.Accepted() {
 		return sections
 	}
-	if unasked := unaskedSection(chain, required); unasked.children != nil {
-		sections = append(sections, unasked)
+	if guarantees := guaranteesSection(chain, required); guarantees.children != nil {
+		sections = append(sections, guarantees)
 	}
 	return append(sections, scopeSection(e.verifier, boundary))
 }
@@ -113,8 +113,8 @@ func (e *explainer) requirementSection(chain *verify.Chain, requirement v1alpha1
 	return section.add(e.failureSteps(chain, requirement, argument)...)
 }
 
-// unaskedSection shows what holds of the properties that nothing requires.
-func unaskedSection(chain *verify.Chain, required []v1alpha1.Requirement) *node {
+// guaranteesSection shows what holds of the properties that nothing requires.
+func guaranteesSection(chain *verify.Chain, required []v1alpha1.Requirement) *node {
 	section := leaf("Not required, but guaranteed")
 	for _, property := range chain.Properties() {
 		offer := chain.Offer(property)

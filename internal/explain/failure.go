@@ -1,18 +1,13 @@
 package explain
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/internal/evidence"
 	"conseqa.dev/conseqa-operator/internal/explain/counterexample"
 	"conseqa.dev/conseqa-operator/internal/explain/mend"
-	"conseqa.dev/conseqa-operator/internal/text"
 	"conseqa.dev/conseqa-operator/internal/verify"
 )
 
@@ -44,21 +39,25 @@ func (e *explainer) failureSteps(chain *verify.Chain, requirement v1alpha1.Requi
 	default:
 		steps = append(steps, leaf(strong("Counterexample")+provenOnPaper+"they could not be held against the real object."))
 	}
-	// Other facts might escape the two invocations that were kept, and not the others that ran.
-	if witnesses != nil {
-		return append(steps, leaf(lead+"correct the program, and then delete the Observation. If it is the declaration that is wrong, say what really happens."))
+	unreadable := slices.ContainsFunc(blockers, func(f evidence.Finding) bool { return f.Gap != nil && f.Partitions == 0 })
+	var fix *node
+	switch {
+	case witnesses != nil:
+		// An edit to the facts might excuse the two invocations that were kept, and not the others that ran.
+		fix = leaf(lead + "correct the program, and then delete the Observation. If it is the declaration that is wrong, say what really happens.")
+	case unreadable:
+		// Declaring a way around an object that cannot be read would only hide what it may say.
+		fix = leaf(strong("Mend") + ": first let the real object be read, as the obstacle says.")
+	case slices.ContainsFunc(blockers, deniesPlacement):
+		// No other dispatch makes two topics, or a topic and a proxy, place a key alike.
+		fix = mendNode(lead, nil)
+	default:
+		fix = mendNode(lead, mend.Find(e.verifier, chain, requirement))
 	}
-	// Declaring a way around an object that cannot be read would only hide what it may say.
-	if slices.ContainsFunc(blockers, func(f evidence.Finding) bool { return f.Gap != nil && f.Partitions == 0 }) {
-		return append(steps, leaf(strong("Mend")+": first let the real object be read, as the obstacle says."))
-	}
-	// No other dispatch makes two topics, or a topic and a proxy, place a key alike.
-	if slices.ContainsFunc(blockers, deniesPlacement) {
-		return append(steps, mendNode(lead, nil))
-	}
-	return append(steps, mendNode(lead, mend.Find(e.verifier, chain, requirement)))
+	return append(steps, fix)
 }
 
+// withOtherFacts adds the findings about facts that own has none for.
 func withOtherFacts(own, others []evidence.Finding) []evidence.Finding {
 	return slices.Concat(own, slices.DeleteFunc(others, func(other evidence.Finding) bool {
 		return slices.ContainsFunc(own, func(f evidence.Finding) bool { return f.Fact == other.Fact })
@@ -93,46 +92,4 @@ func obstacleNodes(obstacles []v1alpha1.Obstacle) (nodes []*node) {
 		nodes = append(nodes, leaf(append([]string{bad(o.Reason) + " " + faint("at "+place(o.ObjectRef, o.Field))}, sentences(o.Message)...)...))
 	}
 	return nodes
-}
-
-func mendNode(lead string, found *mend.Mend) *node {
-	if found == nil {
-		return leaf(lead + "no edit to the declared facts proves this. The obstacles say what else can change.")
-	}
-	section := leaf(lead + "the verifier proves it after " + text.Count(len(found.Edits), "edit") + ".")
-	for _, edit := range found.Edits {
-		section.add(leaf(edit.Object.String()+": set "+edit.Field+" to "+flowYAML(edit.Value), "True only if: "+edit.Reality))
-	}
-	costs := leaf("It costs no other proof.")
-	if len(found.Costs) > 0 {
-		costs = leaf(bad("It costs " + text.Count(len(found.Costs), "other proof") + ":"))
-	}
-	for _, lost := range found.Costs {
-		costs.add(leaf(requirementLine(lost.Object, lost.Requirement, lost.Claim)))
-	}
-	return section.add(costs, leaf(doubt("Change the real system too")+", not just the declaration: a proof from a false fact is worth nothing."))
-}
-
-func requirementLine(ref v1alpha1.ObjectRef, name, claim string) string {
-	return ref.String() + ": " + text.Plain(name) + " (" + claim + ")"
-}
-
-// flowYAML writes a value on one line, quoted only where YAML needs it.
-func flowYAML(value json.RawMessage) string {
-	var root yaml.Node
-	if err := yaml.Unmarshal(value, &root); err != nil {
-		return text.Plain(string(value))
-	}
-	var unquote func(*yaml.Node)
-	unquote = func(n *yaml.Node) {
-		if n.Kind == yaml.ScalarNode && n.Tag == "!!str" {
-			_ = n.Encode(n.Value) // a string always encodes
-		}
-		for _, child := range n.Content {
-			unquote(child)
-		}
-	}
-	unquote(&root)
-	line, _ := yaml.Marshal(&root) // so does a tree that was just parsed
-	return text.Plain(strings.TrimSpace(string(line)))
 }

@@ -28,7 +28,7 @@ func (e *explainer) observedSection(boundary v1alpha1.Boundary) *node {
 		section.add(leaf("No span denies a fact. That confirms nothing: spans can be missing, and a race can be yet to happen."))
 	case v1alpha1.ObservedNoData:
 		section.lines[0] += doubt(state)
-		section.add(silenceNode(boundary, observation))
+		section.add(noDataNode(boundary, observation))
 	}
 	if observation != nil && !observation.Coverage.LastSpan.IsZero() {
 		section.add(coverageNode(observation.Coverage))
@@ -36,16 +36,16 @@ func (e *explainer) observedSection(boundary v1alpha1.Boundary) *node {
 	return section
 }
 
-func silenceNode(boundary v1alpha1.Boundary, observation *v1alpha1.ObservationReport) *node {
+func noDataNode(boundary v1alpha1.Boundary, observation *v1alpha1.ObservationReport) *node {
 	const harmless = "Nothing is being checked, which costs no proof."
 	if observation == nil {
 		return leaf("There is no "+v1alpha1.ObservationOf(boundary.Ref()).String()+" to read. The observer writes it in the cluster.", harmless)
 	}
-	silence := leaf(fmt.Sprintf("No usable span has come in the last %.0f minutes.", v1alpha1.SilenceLimit.Minutes()), harmless)
+	section := leaf(fmt.Sprintf("No usable span has come in the last %.0f minutes.", v1alpha1.SilenceLimit.Minutes()), harmless)
 	if observation.State == v1alpha1.ObservedNoData && observation.Message != "" {
-		silence.lines = append(silence.lines, "The observer says: "+text.Plain(observation.Message))
+		section.lines = append(section.lines, "The observer says: "+text.Plain(observation.Message))
 	}
-	return silence
+	return section
 }
 
 func coverageNode(coverage v1alpha1.Coverage) *node {
@@ -54,13 +54,14 @@ func coverageNode(coverage v1alpha1.Coverage) *node {
 	if !coverage.Since.IsZero() {
 		window += " from " + instant(coverage.Since.Time)
 	}
-	made := leaf(window+" to "+instant(coverage.LastSpan.Time)+":",
+	section := leaf(window+" to "+instant(coverage.LastSpan.Time)+":",
 		count(coverage.Invocations, "invocation")+", "+count(coverage.Pairs, "same-key pair")+" checked, "+
 			count(coverage.OwnerChanges, "change")+" of owner, "+fmt.Sprintf("at most %d at once in a member.", coverage.PeakConcurrency))
 	if coverage.Skipped > 0 || coverage.ShedKeys > 0 {
-		made.lines = append(made.lines, "Not checked: "+count(coverage.Skipped, "unusable span")+", and "+count(coverage.ShedKeys, "key")+" shed to save memory.")
+		section.lines = append(section.lines, "Not checked: "+count(coverage.Skipped, "unusable span")+", and "+
+			count(coverage.ShedKeys, "key")+" shed to save memory.")
 	}
-	return made
+	return section
 }
 
 func (e *explainer) witnessNodes(findings []evidence.Finding) (nodes []*node) {

@@ -26,7 +26,7 @@ func proofSteps(chain *verify.Chain, requirement v1alpha1.Requirement, argument 
 	return steps
 }
 
-// chainOf is a chain that has the premise as its own.
+// chainOf is the chain that a premise comes from: for a summary of an entity's other boundaries, one of theirs.
 func chainOf(use verify.Use, own *verify.Chain, sharers []verify.Sharer) *verify.Chain {
 	if use.Step != verify.StepPeers {
 		return own
@@ -77,11 +77,11 @@ func premiseNode(chain *verify.Chain, premise v1alpha1.Premise) *node {
 	if premise.Basis == v1alpha1.BasisAssumed {
 		where += " is omitted"
 	}
-	made := leaf(basisTag(premise.Basis)+" "+string(premise.Fact)+": "+statement(chain, premise.Fact), faint(where))
+	shown := leaf(basisTag(premise.Basis)+" "+string(premise.Fact)+": "+statement(chain, premise.Fact), faint(where))
 	if finding, _ := chain.Finding(premise.Fact); finding.Basis != "" {
-		made.lines = append(made.lines, faint(finding.Message))
+		shown.lines = append(shown.lines, faint(finding.Message))
 	}
-	return made
+	return shown
 }
 
 func basisTag(basis v1alpha1.Basis) string {

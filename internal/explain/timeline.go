@@ -13,11 +13,11 @@ import (
 func timeline(chain *verify.Chain, requirement v1alpha1.Requirement, run *counterexample.Run) *node {
 	other, shared := chain.Counterpart(requirement)
 	if run == nil {
-		corner := "The key repeats a path or holds one inside another"
+		cause := "The key repeats a path or holds one inside another"
 		if shared {
-			corner = "A key identifies a message of a Topic that both read, or repeats a path, or holds one inside another"
+			cause = "A key identifies a message of a Topic that both read, or repeats a path, or holds one inside another"
 		}
-		return leaf(strong("Counterexample") + ": none. " + corner + ", where the rules err towards refusing.")
+		return leaf(strong("Counterexample") + ": none. " + cause + ", where the rules err towards refusing.")
 	}
 	n := narrator{chain: chain, run: run, twoPools: run.Crosses() && chain.Pool != other.Pool}
 	lines := []string{strong("Counterexample") + ": a run that the declarations permit, not one that was seen."}
@@ -47,17 +47,20 @@ func (n *narrator) message(index int) string {
 	message := n.run.Messages[index]
 	fields := make([]string, len(message.Fields))
 	for i, field := range message.Fields {
-		fields[i] = text.Plain(field.Path) + map[bool]string{true: ".*"}[field.Rest] + ": " + field.Value
+		path := text.Plain(field.Path)
+		if field.Rest {
+			path += ".*"
+		}
+		fields[i] = path + ": " + field.Value
 	}
 	name := text.Plain(message.Schema) + "{" + strings.Join(fields, ", ") + "}"
-	if len(n.run.Messages) == 2 && n.alike() {
+	if len(n.run.Messages) == 2 && n.messagesAlike() {
 		name += fmt.Sprintf(" #%d", index+1)
 	}
 	return name
 }
 
-// alike reports whether the two messages would read the same.
-func (n *narrator) alike() bool {
+func (n *narrator) messagesAlike() bool {
 	return fmt.Sprint(n.run.Messages[0]) == fmt.Sprint(n.run.Messages[1])
 }
 

@@ -92,21 +92,23 @@ func (b *builder) add(at place) *node {
 
 func (b *builder) addBoundary(c *verify.Chain) {
 	n := b.add(place{c.Ref, c.Ref.Namespace})
-	n.unknown = b.lacksSight(c.Ref)
+	n.unknown = b.partlyHidden(c.Ref)
 	if c.Subscription != nil {
 		topic := b.dependency(c.Subscription.Topic(), c.Ref.Namespace)
-		n.topic, topic.users = &edge{from: topic, to: n, label: transportLabel(c)}, append(topic.users, n)
+		n.topic = &edge{from: topic, to: n, label: transportLabel(c)}
+		topic.users = append(topic.users, n)
 		if n.topic.leavesNamespace() {
 			n.topic.label = append(wrap("from "+c.Subscription.Topic().Name, labelCells), n.topic.label...)
 		}
 	}
 	if ref, named := c.Boundary.Pool(); named {
 		pool := b.dependency(ref, c.Ref.Namespace)
-		n.pool, pool.users = &edge{from: n, to: pool, label: dispatchLabel(c)}, append(pool.users, n)
+		n.pool = &edge{from: n, to: pool, label: dispatchLabel(c)}
+		pool.users = append(pool.users, n)
 	}
 	for _, named := range snapshot.EntitiesOf(c.Boundary) {
 		entity := b.entity(named)
-		n.entities = append(n.entities, &edge{from: n, to: entity, names: true})
+		n.entities = append(n.entities, &edge{from: n, to: entity, toEntity: true})
 		entity.users = append(entity.users, n)
 		n.unknown = n.unknown || entity.unknown
 	}
@@ -117,8 +119,8 @@ func (b *builder) addBoundary(c *verify.Chain) {
 	}
 }
 
-// lacksSight reports whether part of a boundary's namespace, or its Topic, could not be read.
-func (b *builder) lacksSight(boundary v1alpha1.ObjectRef) bool {
+// partlyHidden reports whether part of a boundary's namespace, or its Topic, could not be read.
+func (b *builder) partlyHidden(boundary v1alpha1.ObjectRef) bool {
 	subscription, isSubscription := b.verifier.Objects().Get(boundary).(*v1alpha1.Subscription)
 	topicHidden := isSubscription && b.verifier.Objects().Get(subscription.Topic()) == nil && b.scope.hides(subscription.Topic())
 	return topicHidden || b.scope.hides(boundary)

@@ -22,7 +22,7 @@ func writeDot(out *bufio.Writer, g *Graph) {
 	}
 	for _, e := range g.edges() {
 		style, label := "solid", `""`
-		if e.names {
+		if e.toEntity {
 			style = "dotted, arrowhead=none"
 		} else if e.broken() {
 			style = "dashed"

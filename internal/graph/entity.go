@@ -18,12 +18,12 @@ func (b *builder) entity(entity snapshot.Entity) *node {
 	}
 	n, peers := b.add(at), b.verifier.Objects().Peers(entity)
 	n.say(line{text: "named by " + text.Count(len(peers), "requirement")})
-	n.unknown = slices.ContainsFunc(peers, b.lacksSight)
+	n.unknown = slices.ContainsFunc(peers, b.partlyHidden)
 	if n.unknown {
 		n.say(unknownLine)
 	} else {
 		worst := b.worstVerdict(peers, entity.Name)
-		n.judge(verdictTones[worst], string(worst))
+		n.sayAndTint(verdictTones[worst], string(worst))
 	}
 	return n
 }

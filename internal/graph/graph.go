@@ -4,7 +4,6 @@ package graph
 
 import (
 	"bufio"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -70,8 +69,8 @@ type line struct {
 type edge struct {
 	from, to *node
 	label    []string
-	// names means that it joins a boundary to an entity, and carries no messages.
-	names bool
+	// toEntity means that it carries no messages.
+	toEntity bool
 }
 
 func (e *edge) leavesNamespace() bool { return e.from.box != e.to.box }
@@ -98,46 +97,6 @@ func (g *Graph) edges() (all []*edge) {
 
 // Empty reports whether there is nothing to draw.
 func (g *Graph) Empty() bool { return len(g.boxes) == 0 }
-
-// tone is what a colour means.
-type tone string
-
-const (
-	plain    tone = "plain"
-	proven   tone = "proven"
-	unproven tone = "unproven"
-	refused  tone = "refused"
-	missing  tone = "missing"
-	hidden   tone = "hidden"
-)
-
-func (t tone) absent() bool { return t == missing || t == hidden }
-
-// Each colour is set, backgrounds too, so the page's own do not matter.
-const (
-	boxFill   = "#f6f8fa"
-	boxStroke = "#afb8c1"
-	edgeInk   = "#6e7781"
-	textInk   = "#1f2328"
-)
-
-var palette = map[tone]struct{ fill, ink string }{
-	plain:    {"#ffffff", "#57606a"},
-	proven:   {"#dafbe1", "#116329"},
-	unproven: {"#fff8c5", "#7d4e00"},
-	refused:  {"#ffebe9", "#a40e26"},
-	missing:  {"#ffffff", "#a40e26"},
-	hidden:   {"#eaeef2", "#57606a"},
-}
-
-func tones() []tone { return slices.Sorted(maps.Keys(palette)) }
-
-func (l line) ink() string {
-	if l.tone == "" {
-		return textInk
-	}
-	return palette[l.tone].ink
-}
 
 func (n *node) strokeWidth() int {
 	if n.focused {

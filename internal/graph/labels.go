@@ -11,20 +11,13 @@ import (
 	"conseqa.dev/conseqa-operator/internal/verify"
 )
 
-// Lines wrap at these widths, in cells.
+// labelCells is the width at which an edge's label wraps, and columnCells that for each column's nodes.
 const labelCells = 22
 
 var columnCells = [columnCount]int{topics: 30, boundaries: 44, pools: 30}
 
 var verdictTones = map[v1alpha1.Verdict]tone{
 	v1alpha1.VerdictProven: proven, v1alpha1.VerdictUnproven: unproven, v1alpha1.VerdictRefused: refused,
-}
-
-// bySeverity orders the tones of a boundary, which takes its worst.
-var bySeverity = []tone{plain, proven, unproven, refused}
-
-func (t tone) worseThan(other tone) bool {
-	return slices.Index(bySeverity, t) > slices.Index(bySeverity, other)
 }
 
 var unknownLine = line{text: "Unknown: you may not read all it needs", tone: hidden, bold: true}
@@ -109,7 +102,7 @@ func (n *node) sayWaiver(c *verify.Chain, requirement v1alpha1.Requirement, proo
 func (n *node) sayObserved(report *v1alpha1.ObservationReport, now time.Time) {
 	switch state := report.StateAt(now); state {
 	case v1alpha1.ObservedViolated:
-		n.judge(refused, "Observed: "+string(state))
+		n.sayAndTint(refused, "Observed: "+string(state))
 	case v1alpha1.ObservedNoData:
 		n.say(line{text: "Observed: " + string(state), tone: unproven, bold: true})
 	case v1alpha1.ObservedQuiet:
@@ -128,7 +121,7 @@ func (n *node) sayVerdict(proof v1alpha1.Proof, accepted bool) {
 	} else if accepted {
 		verdict += ": " + reasons(proof.Obstacles)
 	}
-	n.judge(t, verdict)
+	n.sayAndTint(t, verdict)
 }
 
 // sayEvidence names the real object, and what it confirms and contradicts.
@@ -139,12 +132,12 @@ func (n *node) sayEvidence(conformance verify.Conformance) {
 	if gap := conformance.Gap(); gap != nil && gap.Excused {
 		n.say(line{text: "(not in the input)", tone: plain})
 	} else if gap != nil {
-		n.judge(unproven, string(gap.Reason))
+		n.sayAndTint(unproven, string(gap.Reason))
 	}
 	for _, finding := range conformance.Facts {
 		switch found := string(finding.Fact) + " " + strings.ToLower(string(finding.Basis)); finding.Basis {
 		case v1alpha1.BasisContradicted:
-			n.judge(refused, found)
+			n.sayAndTint(refused, found)
 		case v1alpha1.BasisConfirmed:
 			n.say(line{text: found, tone: proven})
 		case v1alpha1.BasisDeclared, v1alpha1.BasisAssumed:
@@ -153,8 +146,8 @@ func (n *node) sayEvidence(conformance verify.Conformance) {
 	}
 }
 
-// judge says a verdict, and gives the node its tone if that is the worst so far.
-func (n *node) judge(t tone, verdict string) {
+// sayAndTint gives the node the line's tone, if that is the worst so far.
+func (n *node) sayAndTint(t tone, verdict string) {
 	n.say(line{text: verdict, tone: t, bold: true})
 	if t.worseThan(n.tone) {
 		n.tone = t

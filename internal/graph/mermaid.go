@@ -40,7 +40,7 @@ func writeMermaid(out *bufio.Writer, g *Graph) {
 	}
 	for _, e := range g.edges() {
 		arrow := "-->"
-		if e.names {
+		if e.toEntity {
 			arrow = "-.-"
 		} else if e.broken() {
 			arrow = "-.->"

@@ -42,7 +42,8 @@ func depthFirst[T comparable](starts []T, next func(T) []T) (order []T) {
 	visit = func(items []T) {
 		for _, item := range items {
 			if !seen[item] {
-				seen[item], order = true, append(order, item)
+				seen[item] = true
+				order = append(order, item)
 				visit(next(item))
 			}
 		}

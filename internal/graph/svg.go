@@ -49,7 +49,7 @@ func svgEdge(out *bufio.Writer, e *edge, l *layout) {
 		bendX, labelX, labelBottom = to.x-bendWidth-padding, from.right()+padding, from.middle()
 	}
 	style := ` marker-end="url(#arrow)"`
-	if e.names {
+	if e.toEntity {
 		startY, style = from.bottom()-padding, ` stroke-dasharray="2 3"`
 	} else if e.broken() {
 		style += svgDashes
@@ -67,7 +67,8 @@ func svgEdge(out *bufio.Writer, e *edge, l *layout) {
 }
 
 func svgRect(out *bufio.Writer, r rect, fill, stroke, border string) {
-	fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" rx="6" fill="%s" stroke="%s"%s/>`+"\n", r.x, r.y, r.width, r.height, fill, stroke, border)
+	fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" rx="6" fill="%s" stroke="%s"%s/>`+"\n",
+		r.x, r.y, r.width, r.height, fill, stroke, border)
 }
 
 func svgText(out *bufio.Writer, x, top int, l line) {

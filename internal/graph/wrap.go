@@ -37,7 +37,8 @@ func wrap(s string, limit int) (lines []string) {
 	for cells(s) > limit {
 		used, end := 0, 0
 		for i, r := range s {
-			if used += runeCells(r); used > limit {
+			used += runeCells(r)
+			if used > limit {
 				if end == 0 || r == ' ' {
 					end = i
 				}

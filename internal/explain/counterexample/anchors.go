@@ -6,8 +6,8 @@ import (
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 )
 
-// anchors number the ways in which a tuple lies inside a key, one for each schema.
-// They tell that a pair of schemas is hopeless without building its payloads.
+// anchors say, for each schema, where a tuple lies inside a key: [order.id] lies at position 0 of the key [order], under .id.
+// Equal numbers mean the same place. So a pair of schemas can be ruled out without building its payloads.
 type anchors []int
 
 // loose is the anchor of a tuple with a path outside the key.

@@ -9,9 +9,9 @@ import (
 
 // entityOverlap prefers a run that crosses the two boundaries to one of the same length within either.
 func entityOverlap(own, other finder) (shortest *Run) {
-	runs := []*Run{nil, own.overlap().through(own.Ref), nil}
+	runs := []*Run{own.overlap().through(own.Ref)}
 	if other.Accepted() {
-		runs[0], runs[2] = crossing(own, other), other.overlap().through(other.Ref)
+		runs = []*Run{crossing(own, other), runs[0], other.overlap().through(other.Ref)}
 	}
 	for _, run := range runs {
 		if run != nil && (shortest == nil || len(run.Steps) < len(shortest.Steps)) {

@@ -2,8 +2,8 @@ package counterexample
 
 import "conseqa.dev/conseqa-operator/api/v1alpha1"
 
-// missLimit bounds the pairs of two schemas that are built in vain. Only a key that
-// repeats a path, or holds one inside another, has any.
+// missLimit bounds the pairs of different schemas whose payloads are built and then found not to fit.
+// That happens only with a key that repeats a path, or holds one inside another.
 const missLimit = 256
 
 // pair returns two distinct messages that agree on one key and, if differ is

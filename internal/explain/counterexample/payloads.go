@@ -35,7 +35,8 @@ func (v *value) adopt(name string, field *value) {
 	if v.fields == nil {
 		v.fields = map[string]*value{}
 	}
-	v.names, v.fields[name] = append(v.names, name), field
+	v.names = append(v.names, name)
+	v.fields[name] = field
 }
 
 func (v *value) at(path v1alpha1.FieldPath) *value {
@@ -47,13 +48,15 @@ func (v *value) at(path v1alpha1.FieldPath) *value {
 
 // merge makes two values equal, and so every field of theirs.
 func merge(a, b *value) {
-	if a, b = a.root(), b.root(); a == b {
+	a, b = a.root(), b.root()
+	if a == b {
 		return
 	}
 	b.mergedInto = a
 	for _, name := range b.names {
-		// Making no new value here is what ends the merge of one with its own field.
-		if a = a.root(); a.fields[name] == nil {
+		// No new value is made here, or merging a value with one of its own fields would never end.
+		a = a.root()
+		if a.fields[name] == nil {
 			a.adopt(name, b.fields[name])
 		} else {
 			merge(a.fields[name], b.fields[name])

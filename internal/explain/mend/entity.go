@@ -23,10 +23,7 @@ func findForEntity(verifier *verify.Verifier, own, other verify.Sharer) (best *M
 	all := own.Sharers(own.Requirement)
 	var objects []v1alpha1.Object
 	for _, sharer := range all {
-		if !sharer.Accepted() {
-			return nil
-		}
-		if separateServices(own.Chain, sharer.Chain) {
+		if !sharer.Accepted() || separateServices(own.Chain, sharer.Chain) {
 			return nil
 		}
 		objects = append(objects, sharer.Objects()...)
@@ -52,7 +49,7 @@ func findForEntity(verifier *verify.Verifier, own, other verify.Sharer) (best *M
 	return best
 }
 
-// separateServices cannot be made one by naming one pool.
+// separateServices reports whether the pools are two different workloads, which no edit to a declaration can join.
 func separateServices(a, b *verify.Chain) bool {
 	if a.Pool == nil || b.Pool == nil {
 		return false
@@ -180,7 +177,7 @@ func (d design) wholeDispatch(c *verify.Chain) Edit {
 		reality = laneRealities[d.lanes]
 	}
 	edit := set(c.Ref, "spec.dispatch", dispatch, reality)
-	edit.facts = 3 // one for routing and two for lanes, whichever it gives up
+	edit.facts = 3 // a switch touches the one fact of routing and the two of lanes
 	if c.Pool != d.pool {
 		edit.facts++
 		edit.Reality += " " + moved

@@ -49,7 +49,7 @@ func (c *RealClient) Resource(scope evidence.Scope, versions ...string) (dynamic
 	if err != nil {
 		return nil, err
 	}
-	// A declaration reaches only its own namespace, so to it there is no other sort of kind.
+	// A declaration can name only namespaced objects, and never a Secret. Any other kind reads as not served.
 	if mapping.Scope.Name() != meta.RESTScopeNameNamespace || scope.GroupKind == v1alpha1.SecretKind {
 		return nil, &meta.NoKindMatchError{GroupKind: scope.GroupKind}
 	}

@@ -87,7 +87,8 @@ func (v *View) readLinks(ctx context.Context, objects []v1alpha1.Object) error {
 	for _, object := range objects {
 		switch object := object.(type) {
 		case *v1alpha1.Subscription:
-			named[object.Topic()], homes = true, append(homes, object.Topic().Namespace)
+			named[object.Topic()] = true
+			homes = append(homes, object.Topic().Namespace)
 		case *v1alpha1.Topic:
 			audiences = append(audiences, object.Spec.AllowedNamespaces...)
 		}
@@ -191,7 +192,8 @@ func (v *View) list(ctx context.Context, kind v1alpha1.Kind, namespace string) e
 		if err := v.keep(page, namespace, v.client.List(ctx, page, options)); err != nil {
 			return err
 		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return nil
 		}
 	}
