@@ -23,8 +23,8 @@ import (
 // eventBacklog bounds the Events that wait; past it they are dropped.
 const eventBacklog = 2000
 
-// eventRetries outlast a restart of the API server.
-var eventRetries = wait.Backoff{Duration: 10 * time.Second, Steps: 12}
+// eventRetries take about two minutes, which outlasts a restart of the API server.
+var eventRetries = wait.Backoff{Duration: time.Second, Factor: 2, Steps: 8}
 
 // announce records that an object has become Ready, or has stopped being so.
 func announce(recorder events.EventRecorder, object v1alpha1.Object) {

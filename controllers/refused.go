@@ -50,14 +50,14 @@ func (c *cache) retryRefused() {
 	for _, f := range feeds {
 		_, err := c.realClient.Resource(f.scope)
 		if cluster.AccessAfter(err) == evidence.Unavailable {
-			return // discovery has failed, so every retry would
+			return // discovery has failed, and each retry needs it
 		}
 		if stillMissing := err != nil && f.missing(); stillMissing {
 			continue
 		}
 		select {
 		case f.turn <- struct{}{}:
-		default: // it has yet to use its last
+		default: // it has not used its last turn yet
 		}
 		f.lastTurn = time.Now()
 		retries++

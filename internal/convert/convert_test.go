@@ -78,9 +78,9 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestHashedNameAvoidsAWrittenOne(t *testing.T) {
-	wish := func(id string) naming { return naming{id, slug(id)} }
-	first := distinctNames([]string{"a_b", "a.b"}, wish)
-	second := distinctNames([]string{"a.b", "a_b", first[0]}, wish)
+	byID := func(id string) naming { return naming{id, slug(id)} }
+	first := distinctNames([]string{"a_b", "a.b"}, byID)
+	second := distinctNames([]string{"a.b", "a_b", first[0]}, byID)
 	if second[0] != first[1] || second[2] != first[0] || second[1] == second[2] || second[1] == second[0] {
 		t.Errorf("got %q, then %q", first, second)
 	}
