@@ -274,6 +274,6 @@ type Obstacle struct {
 	// field is the path of the field to look at.
 	Field string `json:"field"`
 
-	// message says what is wrong, and the mend.
+	// message says what is wrong, and how to fix it.
 	Message string `json:"message"`
 }

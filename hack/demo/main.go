@@ -46,7 +46,7 @@ func run(sandbox bool) (err error) {
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 
-	otlpEndpoint, err := startProduct(cluster, cancel)
+	otlpEndpoint, err := startProduct(ctx, cluster, cancel)
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func startSandbox(ctx context.Context, t *testing.T, fail context.CancelCauseFun
 			t.Error(err)
 		}
 	})
-	otlpEndpoint, err := startProduct(cluster, fail)
+	otlpEndpoint, err := startProduct(ctx, cluster, fail)
 	if err != nil {
 		t.Fatal(err)
 	}

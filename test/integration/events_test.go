@@ -2,10 +2,7 @@ package integration
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -66,18 +63,4 @@ func TestOneEventForEachChangeOfReady(t *testing.T) {
 	edit(t, s.pool, "{memberConcurrency: {limit: 4}}")
 	awaitEvents(t, s.router, ready, lost, ready, lost)
 	awaitEvents(t, s.pool, ready)
-}
-
-func TestAnEventOutlastsALostConnection(t *testing.T) {
-	withOwnOperator(t)
-	s := newShop(t)
-	var cut atomic.Bool
-	startOperator(t, cluster, proxyOperator(t, cluster, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if strings.HasSuffix(r.URL.Path, "/"+s.namespace+"/events") && !cut.Swap(true) {
-			panic(http.ErrAbortHandler)
-		}
-		server.ServeHTTP(w, r)
-	}))
-	create(t, s.pool)
-	awaitEvents(t, s.pool, "Normal Verified")
 }

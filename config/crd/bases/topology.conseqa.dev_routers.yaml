@@ -612,7 +612,8 @@ spec:
                             description: field is the path of the field to look at.
                             type: string
                           message:
-                            description: message says what is wrong, and the mend.
+                            description: message says what is wrong, and how to fix
+                              it.
                             type: string
                           objectRef:
                             description: objectRef is the object to look at.
