@@ -2,11 +2,11 @@ package controllers
 
 import (
 	"context"
-	"sync"
-	"sync/atomic"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	eventsclient "k8s.io/client-go/kubernetes/typed/events/v1"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -17,39 +17,69 @@ import (
 // eventBacklog bounds the Events that wait; past it they are dropped.
 const eventBacklog = 2000
 
-// announce records that an object has become Ready, or has stopped being so.
-func announce(recorder events.EventRecorder, object v1alpha1.Object) {
-	ready, eventType := object.CommonStatus().Condition(v1alpha1.ConditionReady), corev1.EventTypeWarning
-	if object.CommonStatus().Ready() {
-		eventType = corev1.EventTypeNormal
-	}
-	recorder.Eventf(object, nil, eventType, ready.Reason, "Verify", "%s", ready.Message)
+// announcer gives the recorder one Event at a time. That would send a whole burst
+// at once, each from a goroutine of its own, and so slow the status writes.
+type announcer struct {
+	events.EventSink
+	waiting chan announcement
+	sent    chan struct{}
 }
 
-func startEvents(ctx context.Context, mgr manager.Manager) (events.EventRecorder, error) {
+type announcement struct {
+	about corev1.ObjectReference
+	ready metav1.Condition
+}
+
+func startAnnouncer(ctx context.Context, mgr manager.Manager) (*announcer, error) {
 	client, err := eventsclient.NewForConfig(mgr.GetConfig())
 	if err != nil {
 		return nil, err
 	}
-	broadcaster := events.NewBroadcaster(&oneAtATime{EventSink: &events.EventSinkImpl{Interface: client}})
-	return broadcaster.NewRecorder(mgr.GetScheme(), v1alpha1.GroupVersion.Group+"/"+Name), broadcaster.StartRecordingToSinkWithContext(ctx)
+	a := &announcer{&events.EventSinkImpl{Interface: client}, make(chan announcement, eventBacklog), make(chan struct{}, 1)}
+	broadcaster := events.NewBroadcaster(a)
+	go a.run(ctx, broadcaster.NewRecorder(mgr.GetScheme(), v1alpha1.GroupVersion.Group+"/"+Name))
+	return a, broadcaster.StartRecordingToSinkWithContext(ctx)
 }
 
-// oneAtATime keeps Events from racing the status writes for the server: the recorder would send a whole burst at once.
-type oneAtATime struct {
-	events.EventSink
-	turn    sync.Mutex
-	waiting atomic.Int32
-}
-
-func (s *oneAtATime) Create(ctx context.Context, event *eventsv1.Event) (*eventsv1.Event, error) {
-	defer s.waiting.Add(-1)
-	if s.waiting.Add(1) > eventBacklog {
-		return event, nil
+// announce says that an object has become Ready, or has stopped being so.
+func (a *announcer) announce(object v1alpha1.Object) {
+	about := corev1.ObjectReference{
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: string(object.Ref().Kind),
+		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(), ResourceVersion: object.GetResourceVersion(),
 	}
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	select {
+	case a.waiting <- announcement{about, *object.CommonStatus().Condition(v1alpha1.ConditionReady)}:
+	default:
+	}
+}
+
+func (a *announcer) run(ctx context.Context, recorder events.EventRecorder) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case next := <-a.waiting:
+			eventType := corev1.EventTypeWarning
+			if next.ready.Status == metav1.ConditionTrue {
+				eventType = corev1.EventTypeNormal
+			}
+			recorder.Eventf(&next.about, nil, eventType, next.ready.Reason, "Verify", "%s", next.ready.Message)
+		}
+		select {
+		case <-a.sent:
+		case <-time.After(writeTimeout):
+		}
+	}
+}
+
+// Create is how the recorder sends an Event. If that fails, the recorder tries again by itself.
+func (a *announcer) Create(ctx context.Context, event *eventsv1.Event) (*eventsv1.Event, error) {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	return s.EventSink.Create(ctx, event)
+	created, err := a.EventSink.Create(ctx, event)
+	select {
+	case a.sent <- struct{}{}:
+	default:
+	}
+	return created, err
 }

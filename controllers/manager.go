@@ -70,7 +70,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 			return err
 		}
 	}
-	recorder, err := startEvents(ctx, mgr)
+	announcer, err := startAnnouncer(ctx, mgr)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	runtimemetrics.Registry = metrics.WithVerdicts(runtimemetrics.Registry, verdicts)
 	verifier, err := controller.NewTyped("verifier", mgr, controller.TypedOptions[v1alpha1.ObjectRef]{
 		Reconciler: &statusWriter{
-			client: mgr.GetClient(), cache: state, events: recorder, work: work,
+			client: mgr.GetClient(), cache: state, events: announcer, work: work,
 			settlePeriod: options.SettlePeriod, proving: keymutex.NewHashed(provingLocks), conflicts: newBackoff(),
 		},
 		MaxConcurrentReconciles: AllWriters,

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/keymutex"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,7 +24,7 @@ import (
 type statusWriter struct {
 	client       client.Client
 	cache        *cache
-	events       events.EventRecorder
+	events       *announcer
 	work         *metrics.Work
 	settlePeriod time.Duration
 	// proving lets a namespace use one core, however many writers it has.
@@ -108,7 +107,7 @@ func (w *statusWriter) store(ctx context.Context, stored, verified v1alpha1.Obje
 		w.cache.replaced(stored)
 	}
 	if stored.CommonStatus().Ready() != verified.CommonStatus().Ready() {
-		announce(w.events, verified)
+		w.events.announce(verified)
 	}
 	return untilStalled, nil
 }
