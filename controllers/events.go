@@ -17,8 +17,8 @@ import (
 // eventBacklog bounds the Events that wait; past it they are dropped.
 const eventBacklog = 2000
 
-// announcer gives the recorder one Event at a time. That would send a whole burst
-// at once, each from a goroutine of its own, and so slow the status writes.
+// announcer gives the recorder one Event at a time. Left to itself, the recorder sends a
+// whole burst at once, each from a goroutine of its own, which slows the status writes.
 type announcer struct {
 	events.EventSink
 	waiting chan announcement

@@ -204,7 +204,7 @@ func (h hasher) message(span ptrace.Span) message {
 }
 
 func operationNamed(name string) operation {
-	switch name {
+	switch strings.ToLower(name) {
 	case "process":
 		return process
 	case "receive":

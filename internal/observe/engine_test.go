@@ -24,7 +24,7 @@ type sent struct {
 	start, end, id, parent, trace          int
 	namespace, pod, key, name, scope, from string
 	partition                              int
-	group                                  string
+	group, operation                       string
 	failed, keyless                        bool
 	// process is one of the pod's. Spans with one message number are of one message.
 	process, message int
@@ -54,7 +54,7 @@ func (s sent) traces(offset int) ptrace.Traces {
 		span.Status().SetCode(ptrace.StatusCodeError)
 	}
 	if s.name == "" {
-		span.Attributes().PutStr("messaging.operation", "process")
+		span.Attributes().PutStr("messaging.operation", cmp.Or(s.operation, "process"))
 		span.Attributes().PutStr("messaging.source.name", cmp.Or(s.from, "orders"))
 		span.Attributes().PutStr("messaging.kafka.consumer.group", s.group)
 		if !s.keyless {
@@ -124,6 +124,7 @@ func TestTraps(t *testing.T) {
 		{"one overlap may be a step of the clock", orders(), twice(sent{}, sent{})[:2], nil},
 		{"two keys of one partition", orders(), twice(sent{}, sent{key: "other"}), nil},
 		{"a key sent apart", orders(), twice(sent{}, sent{partition: 1}), []string{"Grouping"}},
+		{"an operation in capitals", orders(), twice(sent{}, sent{operation: "PROCESS"}), []string{"LaneConcurrency"}},
 		{"two processes of one pod", orders(), twice(sent{}, sent{process: 1}), []string{"Handover"}},
 		{"two processes, once", orders(), twice(sent{}, sent{process: 1})[:2], nil},
 		{"two processes within rounding", orders(), []sent{
