@@ -126,12 +126,6 @@ func creating(t *testing.T, object client.Object) action {
 	}
 }
 
-func (s shop) manifest(t *testing.T, text string) client.Object {
-	object := decodeAll(t, text)[0]
-	object.SetNamespace(s.namespace)
-	return object
-}
-
 // boundWorkload rests the pool's facts on a StatefulSet, and waits until the operator has read it.
 func (s shop) boundWorkload(t *testing.T) client.Object {
 	t.Helper()

@@ -10,21 +10,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/go-cmp/cmp/cmpopts"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
 	"conseqa.dev/conseqa-operator/controllers"
 	"conseqa.dev/conseqa-operator/test/expect"
 )
-
-func typed(content *unstructured.Unstructured) (v1alpha1.Object, error) {
-	object := v1alpha1.Kind(content.GetKind()).New()
-	return object, runtime.DefaultUnstructuredConverter.FromUnstructured(content.Object, object)
-}
 
 func (c *chaos) byRef(list *unstructured.UnstructuredList) map[v1alpha1.ObjectRef]v1alpha1.Object {
 	objects := map[v1alpha1.ObjectRef]v1alpha1.Object{}
@@ -71,9 +63,6 @@ func (c *chaos) check(objects *unstructured.UnstructuredList) map[v1alpha1.Objec
 func (c *chaos) converge(except ...string) {
 	c.Helper()
 	want := c.check(c.stored())
-	untimed := cmpopts.IgnoreSliceElements(func(condition metav1.Condition) bool {
-		return condition.Type == v1alpha1.ConditionReconciling || condition.Type == v1alpha1.ConditionStalled
-	})
 	var compared []v1alpha1.Object
 	c.until(func() error {
 		compared = nil
@@ -84,7 +73,7 @@ func (c *chaos) converge(except ...string) {
 			if want[ref] == nil {
 				c.Fatalf("check says nothing of %s", ref)
 			}
-			if err := sameStatus(want[ref], got, untimed); err != nil {
+			if err := sameStatus(want[ref], got, withoutTimer); err != nil {
 				return err
 			}
 			compared = append(compared, got)

@@ -49,8 +49,8 @@ func requireNeverRed(t *testing.T, past history, oneOfEachKind ...v1alpha1.Objec
 
 func saysNotReady(t *testing.T, version *unstructured.Unstructured) bool {
 	t.Helper()
-	object := v1alpha1.Kind(version.GetKind()).New()
-	must(t, cluster.Client.Scheme().Convert(version, object, nil))
+	object, err := typed(version)
+	must(t, err)
 	status := object.CommonStatus()
 	return status.Condition(v1alpha1.ConditionReady) != nil && !status.Ready()
 }

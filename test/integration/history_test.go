@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"conseqa.dev/conseqa-operator/api/v1alpha1"
@@ -20,6 +21,11 @@ func untypedList(kind v1alpha1.Kind) *unstructured.UnstructuredList {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(string(kind) + "List"))
 	return list
+}
+
+func typed(content *unstructured.Unstructured) (v1alpha1.Object, error) {
+	object := v1alpha1.Kind(content.GetKind()).New()
+	return object, runtime.DefaultUnstructuredConverter.FromUnstructured(content.Object, object)
 }
 
 func startHistory(t *testing.T) history {
@@ -63,8 +69,8 @@ func (h history) versions(t *testing.T, last v1alpha1.Object) (versions []*unstr
 func requireNeverTrue(t *testing.T, past history, object v1alpha1.Object, conditionType string) {
 	t.Helper()
 	for _, version := range past.versions(t, object) {
-		seen := object.Ref().Kind.New()
-		must(t, cluster.Client.Scheme().Convert(version, seen, nil))
+		seen, err := typed(version)
+		must(t, err)
 		if seen.Ref() == object.Ref() && meta.IsStatusConditionTrue(seen.CommonStatus().Conditions, conditionType) {
 			t.Errorf("%s had %s=True at resourceVersion %s", seen.Ref(), conditionType, seen.GetResourceVersion())
 		}

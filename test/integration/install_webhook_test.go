@@ -6,8 +6,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,18 +51,12 @@ func (i installation) requireDenying(t *testing.T, r replica) {
 func (r replica) awaitExpiry(t *testing.T, want string, passes func(left time.Duration) bool) {
 	t.Helper()
 	eventually(t, func() error {
-		response, err := http.Get("http://" + r.addresses["https"] + "/metrics")
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		must(t, err)
-		sample := regexp.MustCompile(`(?m)^conseqa_webhook_certificate_expiry_timestamp_seconds (\S+)`).FindSubmatch(body)
+		page := pageAt(r.addresses["https"] + "/metrics")
+		sample := regexp.MustCompile(`(?m)^conseqa_webhook_certificate_expiry_timestamp_seconds (\S+)`).FindStringSubmatch(page)
 		if sample == nil {
 			return errors.New("the certificate has no metric")
 		}
-		seconds, err := strconv.ParseFloat(string(sample[1]), 64)
+		seconds, err := strconv.ParseFloat(sample[1], 64)
 		must(t, err)
 		if expiry := time.Unix(int64(seconds), 0); !passes(time.Until(expiry)) {
 			return fmt.Errorf("the certificate expires at %s, want %s", expiry, want)

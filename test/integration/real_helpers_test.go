@@ -88,10 +88,15 @@ func loadWithReal(t *testing.T, path string) (objects []client.Object) {
 	return objects
 }
 
+func (s shop) manifest(t *testing.T, text string) *unstructured.Unstructured {
+	object := decodeAll(t, text)[0]
+	object.SetNamespace(s.namespace)
+	return object
+}
+
 func (s shop) createReal(t *testing.T, manifest string) *unstructured.Unstructured {
 	t.Helper()
-	object := decodeAll(t, manifest)[0]
-	object.SetNamespace(s.namespace)
+	object := s.manifest(t, manifest)
 	must(t, cluster.Client.Create(t.Context(), object))
 	return object
 }
